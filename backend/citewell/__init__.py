@@ -1,0 +1,1 @@
+"""Citewell: a self-hosted knowledge-base assistant that shows its evidence."""

@@ -1,0 +1,1 @@
+"""Configuration, errors and events: what every other package shares."""

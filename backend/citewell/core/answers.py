@@ -1,0 +1,37 @@
+"""An answer and its evidence, as every channel receives them."""
+
+from typing import Literal
+from uuid import UUID
+
+from citewell.core.shapes import Shape
+
+Outcome = Literal["answered", "not_found", "needs_input", "stopped", "failed"]
+
+
+class Citation(Shape, frozen=True):
+    number: int
+    document: str
+    document_id: UUID
+    version: int
+    chunk_id: int
+    heading: list[str]
+    page: int | None
+    quote: str
+    """A stretch of the passage, letter for letter."""
+    score: float
+
+
+class Reply(Shape, frozen=True):
+    """What an answerer decides."""
+
+    outcome: Outcome
+    answer: str
+    """Markdown with `[n]` markers."""
+    citations: list[Citation]
+    nearest: list[Citation]
+    """With `not_found`: the closest passages, which are not an answer."""
+
+
+class Answer(Reply, frozen=True):
+    conversation_id: UUID
+    run_id: UUID

@@ -1,0 +1,34 @@
+"""What the operator sets before start, through `CITEWELL_*` variables and flags."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+def _default_home() -> Path:
+    # PostgreSQL runs as another user under root, and that user cannot enter root's own home folder.
+    return Path("/var/lib/citewell") if os.geteuid() == 0 else platformdirs.user_data_path("citewell")
+
+
+def _default_cache() -> Path:
+    return Path("/var/cache/citewell") if os.geteuid() == 0 else platformdirs.user_cache_path("citewell")
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="CITEWELL_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=_default_home)
+    cache: Path = Field(default_factory=_default_cache)
+    database_url: str | None = Field(default=None, repr=False)
+    redis_url: str | None = Field(default=None, repr=False)
+    files_url: str | None = Field(default=None, repr=False)
+    secret_key: SecretStr | None = None
+    admin_password: SecretStr | None = None
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().resolve()

@@ -1,0 +1,74 @@
+"""The events of a run. A channel only translates these."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+from uuid import UUID
+
+from citewell.core.answers import Answer, Citation
+from citewell.core.shapes import Shape
+
+StageName = Literal["rewrite", "search", "rerank", "gate", "read"]
+StageStatus = Literal["started", "done", "failed", "skipped"]
+
+
+class MetaEvent(Shape, frozen=True, tag="meta"):
+    run_id: UUID
+    conversation_id: UUID
+
+
+class StageEvent(Shape, frozen=True, tag="stage"):
+    stage: StageName
+    status: StageStatus
+    duration_ms: int | None = None
+    query: str | None = None
+    """What will be searched for."""
+    count: int | None = None
+    """How many passages the stage passed on."""
+    detail: str | None = None
+    """Why the stage failed or was skipped."""
+
+
+class SourceEvent(Shape, frozen=True, tag="source"):
+    citation: Citation
+
+
+class TokenEvent(Shape, frozen=True, tag="token"):
+    text: str
+
+
+class ErrorEvent(Shape, frozen=True, tag="error"):
+    detail: str
+
+
+class FinalEvent(Answer, frozen=True, tag="final"):
+    pass
+
+
+Event = MetaEvent | StageEvent | SourceEvent | TokenEvent | ErrorEvent | FinalEvent
+Emit = Callable[[Event], None]
+
+
+@dataclass
+class StageResult:
+    status: StageStatus = "done"
+    query: str | None = None
+    count: int | None = None
+    detail: str | None = None
+
+
+@contextmanager
+def stage(emit: Emit, name: StageName) -> Iterator[StageResult]:
+    """Announce a stage, then report how it ended. The body fills in the result."""
+    emit(StageEvent(name, "started"))
+    result, began = StageResult(), time.perf_counter()
+    try:
+        yield result
+    except Exception:
+        result.status = "failed"
+        raise
+    finally:
+        duration_ms = round((time.perf_counter() - began) * 1000)
+        emit(StageEvent(name, result.status, duration_ms, result.query, result.count, result.detail))

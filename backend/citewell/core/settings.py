@@ -1,0 +1,32 @@
+"""What an admin can change while Citewell runs. The database holds only the values that differ from these."""
+
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from citewell.core.shapes import Shape
+
+Phrase = Annotated[str, Meta(min_length=1, max_length=100)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Settings(Shape, frozen=True, forbid_unknown_fields=True):
+    synonyms: Annotated[dict[Phrase, Annotated[list[Phrase], Meta(max_length=50)]], Meta(max_length=5000)] = field(
+        default_factory=dict
+    )
+    """A phrase that people type, and the phrases that the documents use for it."""
+    candidates: Annotated[int, Meta(ge=1, le=100)] = 20
+    """Passages that go to the reranker."""
+    passages: Annotated[int, Meta(ge=1, le=20)] = 5
+    """Passages kept after reranking."""
+    rrf_k: Annotated[int, Meta(ge=1, le=1000)] = 20
+    gate_thresholds: Annotated[dict[Phrase, Share], Meta(max_length=100)] = field(
+        default_factory=lambda: {"cross-encoder/ms-marco-MiniLM-L6-v2": 0.001}
+    )
+    """By reranker: the relevance that the best passage needs, or all are dropped."""
+    answer_threshold: Annotated[float, Meta(ge=-50, le=50)] = -3.0
+    """The confidence that a quoted answer needs. Higher refuses more."""
+    guest_questions_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    suggested_questions: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=12)] = (
+        field(default_factory=list)
+    )

@@ -1,0 +1,26 @@
+"""The connection pool."""
+
+from sqlalchemy import make_url
+from sqlalchemy.ext.asyncio import AsyncSession, async_sessionmaker, create_async_engine
+
+
+class Database:
+    """`async with database.begin() as session` commits on leaving; `database.session()` is for reading."""
+
+    def __init__(self, url: str) -> None:
+        self.dsn = make_url(url).set(drivername="postgresql").render_as_string(hide_password=False)
+        """The address as asyncpg takes it."""
+        # asyncpg reads the address itself, so that libpq's options (sslmode, a socket folder) work as usual.
+        self.engine = create_async_engine(
+            "postgresql+asyncpg://",
+            connect_args={"dsn": self.dsn, "timeout": 5},
+            pool_size=8,
+            max_overflow=12,
+            pool_timeout=15,
+            pool_pre_ping=True,
+        )
+        self.session: async_sessionmaker[AsyncSession] = async_sessionmaker(self.engine, expire_on_commit=False)
+        self.begin = self.session.begin
+
+    async def close(self) -> None:
+        await self.engine.dispose()

@@ -1,0 +1,51 @@
+"""Collections and their documents."""
+
+from typing import Literal
+from uuid import UUID
+
+from sqlalchemy import BigInteger, ForeignKey, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from citewell.db.base import RandomId, Table, Timestamp
+
+Visibility = Literal["public", "private"]
+DocumentStatus = Literal["queued", "processing", "ready", "failed"]
+
+
+class Collection(Table):
+    __tablename__ = "collections"
+
+    id: Mapped[RandomId]
+    name: Mapped[str] = mapped_column(unique=True)
+    visibility: Mapped[Visibility] = mapped_column(Text)
+    created_at: Mapped[Timestamp]
+
+
+class Document(Table):
+    """The latest upload under a name, and beside it (`live_*`) the version that is being searched."""
+
+    __tablename__ = "documents"
+    __table_args__ = (UniqueConstraint("collection_id", "name"),)
+
+    id: Mapped[RandomId]
+    collection_id: Mapped[UUID] = mapped_column(ForeignKey("collections.id"))
+    name: Mapped[str]
+
+    version: Mapped[int] = mapped_column(default=1)
+    file_key: Mapped[str]
+    sha256: Mapped[str]
+    size: Mapped[int] = mapped_column(BigInteger)
+    status: Mapped[DocumentStatus] = mapped_column(Text, default="queued", index=True)
+    progress: Mapped[float] = mapped_column(default=0.0)
+    attempts: Mapped[int] = mapped_column(default=0)
+    error: Mapped[str | None]
+
+    live_version: Mapped[int | None]
+    live_file_key: Mapped[str | None]
+    live_sha256: Mapped[str | None]
+    warning: Mapped[str | None]
+    page_count: Mapped[int | None]
+    chunk_count: Mapped[int] = mapped_column(default=0)
+
+    created_at: Mapped[Timestamp]
+    updated_at: Mapped[Timestamp]

@@ -1,0 +1,1 @@
+"""Collections, documents, the search index, and who may read them."""

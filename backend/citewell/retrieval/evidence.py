@@ -1,0 +1,42 @@
+"""What the stages of retrieval hand to one another."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+
+@dataclass(frozen=True)
+class Query:
+    asked: str
+    """The person's own words."""
+    text: str
+    """The question made to stand alone: `asked`, plus any subject borrowed from the conversation."""
+    synonyms: tuple[str, ...] = ()
+    """The documents' words for phrases in the question, from the admin's map."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    chunk_id: int
+    document_id: UUID
+    document: str
+    version: int
+    heading: tuple[str, ...]
+    page: int | None
+    text: str
+    score: float
+    """From 0 to 1: the relevance where there is one, else the fused rank's share of the best possible."""
+    relevance: float | None = None
+    """The reranker's judgement; None when it failed or does not know the language."""
+    similarity: float | None = None
+    """Cosine between the query's vector and the passage's."""
+    coverage: float = 0.0
+    """The share of the query's terms that the passage holds, weighted by their rarity."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    query: Query
+    hits: list[Hit]
+    """Best first, not yet gated."""
+    reranker: str | None
+    """Who judged `relevance`."""
