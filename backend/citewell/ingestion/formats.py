@@ -1,0 +1,59 @@
+"""Which reader takes which file. A reader, and its libraries, are imported only when a file needs it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from pathlib import PurePosixPath
+
+from citewell.core.errors import UnreadableDocumentError, UnsupportedFormatError
+from citewell.ingestion.blocks import Block
+
+MAX_NESTING = 3
+
+_READERS = {
+    ".markdown": "markdown",
+    ".md": "markdown",
+    ".pdf": "pdf",
+    ".txt": "text",
+}
+EXTENSIONS = tuple(_READERS)
+
+
+@dataclass
+class Source:
+    """A file being read. Each module in `readers` has `def read(source: Source) -> Iterator[Block]`.
+
+    A reader raises UnreadableDocumentError with the reason if it can, and calls `warn` for what it had to leave out.
+    A container reads its parts with `yield from read(source.part(name, data))`.
+    """
+
+    name: str
+    data: bytes
+    page_count: int | None = None
+    warnings: list[str] = field(default_factory=list)
+    depth: int = 0
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(f"{self.name}: {message}" if self.depth else message)
+
+    def part(self, name: str, data: bytes) -> "Source":
+        """A file inside this one. Its warnings join this file's, under its own name."""
+        if self.depth >= MAX_NESTING:
+            raise UnreadableDocumentError(f"{name} is packed more than {MAX_NESTING} deep. Upload it by itself.")
+        return replace(self, name=name, data=data, page_count=None, depth=self.depth + 1)
+
+
+def check_format(name: str) -> None:
+    if _extension(name) not in _READERS:
+        raise UnsupportedFormatError(
+            f"{name} is not a type of file that Citewell reads. Save it as one of these: {', '.join(EXTENSIONS)}."
+        )
+
+
+def read(source: Source) -> Iterator[Block]:
+    check_format(source.name)
+    yield from import_module(f"citewell.ingestion.readers.{_READERS[_extension(source.name)]}").read(source)
+
+
+def _extension(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()

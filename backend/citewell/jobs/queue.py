@@ -1,0 +1,31 @@
+"""The queue as the rest of Citewell sees it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pgqueuer import Queries
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from citewell.db.connection import Database
+from citewell.jobs.runner import Handler, Runner, lane_name
+
+
+class JobQueue:
+    """A job runs at least once, so its handler must bear being run again."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def enqueue(self, session: AsyncSession, kind: str, payload: dict[str, Any], *, heavy: bool = False) -> None:
+        """Part of the session's transaction. Heavy jobs take turns in a lane of their own, and hold up no others."""
+        # SQLAlchemy sends BEGIN with its first statement; without one, the job would survive a rollback.
+        await session.execute(select(1))
+        pooled = await (await session.connection()).get_raw_connection()
+        queries = Queries.from_asyncpg_connection(pooled.driver_connection)
+        await queries.enqueue(lane_name(kind, heavy=heavy), json.dumps(payload, default=str).encode())
+
+    async def run(self, handlers: Mapping[str, Handler]) -> None:
+        """Work until cancelled, then hand unfinished jobs back. Outlasts a database outage."""
+        await Runner(self._database.dsn, handlers).run()
