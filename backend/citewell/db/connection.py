@@ -1,7 +1,10 @@
 """The connection pool."""
 
+import asyncpg
 from sqlalchemy import make_url
 from sqlalchemy.ext.asyncio import AsyncSession, async_sessionmaker, create_async_engine
+
+from citewell.db.outages import DatabaseDownError
 
 
 class Database:
@@ -10,10 +13,9 @@ class Database:
     def __init__(self, url: str) -> None:
         self.dsn = make_url(url).set(drivername="postgresql").render_as_string(hide_password=False)
         """The address as asyncpg takes it."""
-        # asyncpg reads the address itself, so that libpq's options (sslmode, a socket folder) work as usual.
         self.engine = create_async_engine(
             "postgresql+asyncpg://",
-            connect_args={"dsn": self.dsn, "timeout": 5},
+            async_creator=self._connect,
             pool_size=8,
             max_overflow=12,
             pool_timeout=15,
@@ -21,6 +23,13 @@ class Database:
         )
         self.session: async_sessionmaker[AsyncSession] = async_sessionmaker(self.engine, expire_on_commit=False)
         self.begin = self.session.begin
+
+    async def _connect(self) -> asyncpg.Connection:
+        # asyncpg reads the address itself, so that libpq's options (sslmode, a socket folder) work as usual.
+        try:
+            return await asyncpg.connect(self.dsn, timeout=5)
+        except (OSError, asyncpg.PostgresError) as error:
+            raise DatabaseDownError from error
 
     async def close(self) -> None:
         await self.engine.dispose()

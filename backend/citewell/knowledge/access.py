@@ -6,6 +6,7 @@ from uuid import UUID
 
 from sqlalchemy import Select, select
 
+from citewell.core.text import storable
 from citewell.db.knowledge_tables import Collection, Document
 
 
@@ -16,7 +17,7 @@ class AccessScope:
     """Names that the asker narrowed the search to."""
 
     def narrowed_to(self, collections: list[str] | None) -> Self:
-        return type(self)(self.sees_private, tuple(collections) if collections else None)
+        return type(self)(self.sees_private, tuple(storable(name) for name in collections) if collections else None)
 
     def collection_ids(self) -> Select[UUID]:
         visible = select(Collection.id).correlate(None)

@@ -1,0 +1,44 @@
+"""Sign-in sessions. Redis holds only a hash of each token."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from uuid import UUID
+
+from redis.asyncio import Redis
+
+from citewell.accounts.users import Account, Users
+from citewell.db.account_tables import User
+
+SESSION_LIFETIME = timedelta(days=14)
+
+
+class Sessions:
+    def __init__(self, redis: Redis, users: Users) -> None:
+        self._redis = redis
+        self._users = users
+
+    async def begin(self, user: User) -> str:
+        token = secrets.token_urlsafe(32)
+        await self.bind(token, user)
+        return token
+
+    async def bind(self, token: str, user: User) -> None:
+        await self._redis.set(_key(token), f"{user.id} {user.session_epoch}", ex=SESSION_LIFETIME)
+
+    async def account_of(self, token: str) -> Account | None:
+        held = await self._redis.get(_key(token))
+        if held is None:
+            return None
+        user_id, epoch = str(held).split()
+        user = await self._users.find(UUID(user_id))
+        if user is None or user.session_epoch != int(epoch):
+            return None
+        return Account(user.id, user.username, user.role)
+
+    async def end(self, token: str) -> None:
+        await self._redis.delete(_key(token))
+
+
+def _key(token: str) -> str:
+    return f"citewell:session:{hashlib.sha256(token.encode()).hexdigest()}"

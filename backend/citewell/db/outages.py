@@ -1,0 +1,31 @@
+"""Telling a service that is down from a fault of ours."""
+
+import asyncpg
+import redis
+import sqlalchemy.exc
+
+from citewell.core.errors import CitewellError, UnavailableError
+
+_DATABASE_DOWN = (
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.InterfaceError,
+    sqlalchemy.exc.TimeoutError,
+)
+
+
+class DatabaseDownError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("The database cannot be reached. Nothing that was saved is lost; try again in a moment.")
+
+
+def explain(error: BaseException) -> CitewellError | None:
+    """The error as a person should hear of it, or None for a bug."""
+    if isinstance(error, CitewellError):
+        return error
+    if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+        return UnavailableError("Redis cannot be reached. Nothing that was saved is lost; try again in a moment.")
+    if isinstance(error, _DATABASE_DOWN) or getattr(error, "connection_invalidated", False):
+        return DatabaseDownError()
+    return explain(error.__cause__) if error.__cause__ else None

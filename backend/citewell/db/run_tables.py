@@ -1,0 +1,47 @@
+"""Conversations, their runs, and each run's milestones."""
+
+from typing import Any, Literal
+from uuid import UUID
+
+from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from citewell.db.base import RandomId, Table, Timestamp
+
+RunStatus = Literal["running", "completed", "failed", "cancelled"]
+
+
+class Conversation(Table):
+    __tablename__ = "conversations"
+
+    id: Mapped[RandomId]
+    owner_id: Mapped[UUID | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
+    guest_key: Mapped[str | None] = mapped_column(index=True)
+    """Lets a guest's browser list what it began."""
+    title: Mapped[str]
+    created_at: Mapped[Timestamp]
+    updated_at: Mapped[Timestamp]
+
+
+class Run(Table):
+    __tablename__ = "runs"
+    __table_args__ = (Index(None, "conversation_id", "created_at"),)
+
+    id: Mapped[RandomId]
+    conversation_id: Mapped[UUID] = mapped_column(ForeignKey("conversations.id", ondelete="CASCADE"))
+    status: Mapped[RunStatus] = mapped_column(Text, default="running")
+    question: Mapped[str]
+    query: Mapped[str | None]
+    """The question as it was searched for; None when nothing was."""
+    result: Mapped[dict[str, Any] | None]
+    stop_requested: Mapped[bool] = mapped_column(default=False)
+    heartbeat_at: Mapped[Timestamp]
+    created_at: Mapped[Timestamp]
+
+
+class RunEvent(Table):
+    __tablename__ = "run_events"
+
+    run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[dict[str, Any]]

@@ -1,0 +1,58 @@
+"""Settings are read afresh for each use, so a change holds at once on every replica."""
+
+from typing import Any
+
+import msgspec
+from sqlalchemy import delete, select
+from sqlalchemy.dialects.postgresql import insert
+
+from citewell.core.errors import InvalidInputError
+from citewell.core.settings import Settings
+from citewell.core.text import storable
+from citewell.db.account_tables import Setting
+from citewell.db.connection import Database
+
+
+class SettingsStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def read(self) -> Settings:
+        async with self._database.session() as session:
+            rows = await session.execute(
+                select(Setting.key, Setting.value).where(Setting.key.in_(Settings.__struct_encode_fields__))
+            )
+            return msgspec.convert({row.key: row.value for row in rows}, Settings)
+
+    async def change(self, changes: dict[str, Any]) -> Settings:
+        """Apply all of the changes or none. None returns a setting to its default."""
+        if unknown := sorted(changes.keys() - set(Settings.__struct_encode_fields__)):
+            raise InvalidInputError(f"There is no setting named {unknown[0]}. Check the spelling.")
+        given = {key: _storable(value) for key, value in changes.items() if value is not None}
+        try:
+            values = msgspec.to_builtins(msgspec.convert(given, Settings))
+        except msgspec.ValidationError as error:
+            raise InvalidInputError(f"A setting is not valid: {error}. Nothing was saved.") from error
+        defaults = msgspec.to_builtins(Settings())
+        async with self._database.begin() as session:
+            # Sorted, so that concurrent changes lock rows in one order.
+            for key in sorted(changes):
+                if values[key] == defaults[key]:
+                    await session.execute(delete(Setting).where(Setting.key == key))
+                else:
+                    row = insert(Setting).values(key=key, value=values[key])
+                    await session.execute(
+                        row.on_conflict_do_update(index_elements=[Setting.key], set_={"value": row.excluded.value})
+                    )
+        return await self.read()
+
+
+def _storable(value: object, depth: int = 4) -> object:
+    match value:
+        case str():
+            return storable(value)
+        case list() if depth:
+            return [_storable(item, depth - 1) for item in value]
+        case dict() if depth:
+            return {storable(key): _storable(item, depth - 1) for key, item in value.items()}
+    return value

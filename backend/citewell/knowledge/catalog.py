@@ -1,0 +1,144 @@
+"""Looking at documents and their passages."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import Select, func, select
+
+from citewell.core.errors import NotFoundError
+from citewell.core.shapes import Page, Shape
+from citewell.core.text import storable
+from citewell.db.connection import Database
+from citewell.db.index_tables import Chunk
+from citewell.db.knowledge_tables import Collection, Document, DocumentStatus
+from citewell.db.paging import Window, fetch_page
+from citewell.knowledge.access import AccessScope
+
+
+class DocumentInfo(Shape, frozen=True):
+    id: UUID
+    name: str
+    collection: str
+    status: DocumentStatus
+    progress: float
+    error: str | None
+    warning: str | None
+    size: int
+    version: int
+    searchable: bool
+    """True also while a newer upload is being read, or has failed."""
+    page_count: int | None
+    chunk_count: int
+    updated_at: datetime
+
+
+class ChunkInfo(Shape, frozen=True):
+    id: int
+    position: int
+    heading: list[str]
+    page: int | None
+    text: str
+
+
+class Passage(Shape, frozen=True):
+    document: str
+    document_id: UUID
+    collection: str
+    heading: list[str]
+    page: int | None
+    text: str
+    before: str | None
+    after: str | None
+
+
+def describe(document: Document, collection: str) -> DocumentInfo:
+    return DocumentInfo(
+        id=document.id,
+        name=document.name,
+        collection=collection,
+        status=document.status,
+        progress=document.progress,
+        error=document.error,
+        warning=document.warning,
+        size=document.size,
+        version=document.version,
+        searchable=document.live_version is not None,
+        page_count=document.page_count,
+        chunk_count=document.chunk_count,
+        updated_at=document.updated_at,
+    )
+
+
+def missing_document() -> NotFoundError:
+    return NotFoundError("That document does not exist. It may have been deleted.")
+
+
+class Catalog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def documents(
+        self,
+        scope: AccessScope,
+        window: Window,
+        *,
+        status: DocumentStatus | None = None,
+        search: str | None = None,
+        ids: Sequence[UUID] | None = None,
+    ) -> Page[DocumentInfo]:
+        query = _visible(scope).order_by(Document.created_at.desc(), Document.id)
+        if status:
+            query = query.where(Document.status == status)
+        if search:
+            query = query.where(Document.name.icontains(storable(search), autoescape=True))
+        if ids is not None:
+            query = query.where(Document.id.in_(ids))
+        async with self._database.session() as session:
+            rows, total = await fetch_page(session, query, window)
+        return Page([describe(*row) for row in rows], total)
+
+    async def document(self, scope: AccessScope, document_id: UUID) -> DocumentInfo:
+        async with self._database.session() as session:
+            row = (await session.execute(_visible(scope).where(Document.id == document_id))).first()
+        if row is None:
+            raise missing_document()
+        return describe(*row)
+
+    async def searchable_count(self, scope: AccessScope) -> int:
+        query = select(func.count()).where(Document.id.in_(scope.document_ids()), Document.live_version.is_not(None))
+        async with self._database.session() as session:
+            return await session.scalar(query) or 0
+
+    async def chunks(self, scope: AccessScope, document_id: UUID, window: Window) -> Page[ChunkInfo]:
+        await self.document(scope, document_id)
+        query = select(Chunk.id, Chunk.position, Chunk.heading, Chunk.page, Chunk.text)
+        async with self._database.session() as session:
+            rows, total = await fetch_page(
+                session, query.where(Chunk.document_id == document_id).order_by(Chunk.position), window
+            )
+        return Page([ChunkInfo(*row) for row in rows], total)
+
+    async def passage(self, scope: AccessScope, chunk_id: int) -> Passage:
+        query = _visible(scope).add_columns(Chunk).join(Chunk, Chunk.document_id == Document.id)
+        async with self._database.session() as session:
+            row = (await session.execute(query.where(Chunk.id == chunk_id))).first()
+            if row is None:
+                raise NotFoundError("This passage cannot be opened. Its document has changed, gone or become private.")
+            document, collection, chunk = row
+            nearby = await session.execute(
+                select(Chunk.position, Chunk.text).where(
+                    Chunk.document_id == document.id, Chunk.position.in_([chunk.position - 1, chunk.position + 1])
+                )
+            )
+            texts = {row.position: row.text for row in nearby}
+        before, after = texts.get(chunk.position - 1), texts.get(chunk.position + 1)
+        return Passage(document.name, document.id, collection, chunk.heading, chunk.page, chunk.text, before, after)
+
+
+def _visible(scope: AccessScope) -> Select[Document, str]:
+    return (
+        select(Document, Collection.name)
+        .join(Collection, Collection.id == Document.collection_id)
+        .where(Document.id.in_(scope.document_ids()))
+    )
