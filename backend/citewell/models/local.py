@@ -1,0 +1,62 @@
+"""The models that run in this process, each loaded when it is first asked for."""
+
+import asyncio
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from citewell.core.errors import SetupError
+from citewell.models.cache import ensure_exported
+from citewell.models.embedder import LocalEmbedder
+from citewell.models.graph import Graph
+from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_READER, DEFAULT_RERANKER, Task
+from citewell.models.protocols import Embedder, Reader, Reranker
+from citewell.models.reader import LocalReader
+from citewell.models.reranker import LocalReranker
+from citewell.models.scheduler import Scheduler
+
+__all__ = ["DEFAULT_EMBEDDER", "DEFAULT_READER", "DEFAULT_RERANKER", "LocalModels"]
+
+Model = TypeVar("Model")
+
+_MAX_THREADS = 8
+
+
+class LocalModels:
+    def __init__(self, cache: Path) -> None:
+        self._cache = cache
+        self._scheduler = Scheduler(threads=min(_usable_cores(), _MAX_THREADS))
+        self._loaded: dict[tuple[Task, str], Any] = {}
+        self._loading: defaultdict[tuple[Task, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def embedder(self, name: str = DEFAULT_EMBEDDER) -> Embedder:
+        return await self._load("embedder", name, LocalEmbedder)
+
+    async def reranker(self, name: str = DEFAULT_RERANKER) -> Reranker:
+        return await self._load("reranker", name, LocalReranker)
+
+    async def reader(self, name: str = DEFAULT_READER) -> Reader:
+        return await self._load("reader", name, LocalReader)
+
+    def close(self) -> None:
+        self._scheduler.close()
+        self._loaded.clear()
+
+    async def _load(self, task: Task, name: str, adapter: Callable[[Graph, Scheduler], Model]) -> Model:
+        async with self._loading[task, name]:
+            if (task, name) not in self._loaded:
+                folder = await ensure_exported(self._cache, task, name)
+                try:
+                    graph = await asyncio.to_thread(Graph, folder)
+                except Exception as error:  # Neither ONNX Runtime nor tokenizers has a narrower common base.
+                    raise SetupError(
+                        f"The saved copy of {name} cannot be loaded. Delete {folder}, and it will be made again."
+                    ) from error
+                self._loaded[task, name] = adapter(graph, self._scheduler)
+        return cast(Model, self._loaded[task, name])
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,68 @@
+"""Answer spans from an exported extractive question-answering model."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from tokenizers import Encoding
+
+from citewell.models.graph import Graph
+from citewell.models.protocols import Span
+from citewell.models.scheduler import Scheduler
+
+_MAX_QUESTION_TOKENS = 64
+_MAX_SPAN_TOKENS = 40
+_WINDOW_OVERLAP = 96
+_NOTHING = Span(0, 0, -100.0)
+
+
+class LocalReader:
+    def __init__(self, graph: Graph, scheduler: Scheduler) -> None:
+        self._graph = graph
+        self._scheduler = scheduler
+        self.name = graph.manifest.name
+        # A long passage is read in overlapping windows, not cut off.
+        graph.tokenizer.no_truncation()
+        self._room = graph.manifest.max_tokens - graph.tokenizer.num_special_tokens_to_add(is_pair=True)
+
+    def understands(self, text: str) -> bool:
+        return self._graph.understands(text)
+
+    async def read(self, question: str, passages: Sequence[str]) -> list[Span]:
+        return await self._scheduler.map(partial(self._read, self._shorten(question)), passages)
+
+    def _shorten(self, question: str) -> str:
+        """A long message tends to end with its question."""
+        offsets = self._offsets(question)
+        return question[offsets[-_MAX_QUESTION_TOKENS][0] :] if len(offsets) > _MAX_QUESTION_TOKENS else question
+
+    def _offsets(self, text: str) -> list[tuple[int, int]]:
+        return list(self._graph.tokenizer.encode(text, add_special_tokens=False).offsets)
+
+    def _read(self, question: str, passage: str) -> Span:
+        offsets = self._offsets(passage)
+        # Text cut at a token's edge can tokenise a little longer, hence the few spare tokens.
+        width = self._room - len(self._offsets(question)) - 8
+        best = _NOTHING
+        for first in range(0, len(offsets), width - _WINDOW_OVERLAP):
+            window = offsets[first : first + width]
+            start, end = window[0][0], window[-1][1]
+            span = self._best_span(self._graph.tokenizer.encode(question, passage[start:end]))
+            if span.score > best.score:
+                best = Span(start + span.start, start + span.end, span.score)
+            if first + width >= len(offsets):
+                break
+        return best
+
+    def _best_span(self, encoding: Encoding) -> Span:
+        offsets = encoding.offsets
+        inside = np.flatnonzero([sequence == 1 for sequence in encoding.sequence_ids])
+        if not inside.size:
+            return _NOTHING
+        logits = self._graph.run(encoding)
+        scores = logits[inside, 0][:, None] + logits[inside, 1][None, :]
+        lengths = inside[None, :] - inside[:, None]
+        scores[(lengths < 0) | (lengths >= _MAX_SPAN_TOKENS)] = -np.inf
+        first, last = np.unravel_index(scores.argmax(), scores.shape)
+        # The first token's logits stand for "no answer".
+        return Span(offsets[inside[first]][0], offsets[inside[last]][1], float(scores[first, last] - logits[0].sum()))
