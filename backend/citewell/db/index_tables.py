@@ -1,0 +1,76 @@
+"""The search index: chunks, their vectors, and the counts that BM25 needs."""
+
+from typing import Literal
+from uuid import UUID
+
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Text, UniqueConstraint, text
+from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
+from sqlalchemy.orm import Mapped, mapped_column
+
+from citewell.db.base import Table, Timestamp
+
+GenerationStatus = Literal["active", "building"]
+
+# Totals of the corpus, counted beside the terms under keys that no text can produce.
+ALL_CHUNKS = "#chunks"
+ALL_TERMS = "#length"
+
+
+class IndexGeneration(Table):
+    """One embedding model's vectors. Only the active generation is searched, so two spaces never mix."""
+
+    __tablename__ = "index_generations"
+    __table_args__ = (Index(None, "status", unique=True, postgresql_where=text("status = 'active'")),)
+
+    id: Mapped[int] = mapped_column(Identity(), primary_key=True)
+    model: Mapped[str]
+    dimensions: Mapped[int]
+    status: Mapped[GenerationStatus] = mapped_column(Text)
+    created_at: Mapped[Timestamp]
+
+
+class Chunk(Table):
+    """Never updated: a new version of a document gets new rows, so an id always means the same text."""
+
+    __tablename__ = "chunks"
+    __table_args__ = (UniqueConstraint("document_id", "position"), Index(None, "terms", postgresql_using="gin"))
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    document_id: Mapped[UUID] = mapped_column(ForeignKey("documents.id", ondelete="CASCADE"))
+    position: Mapped[int]
+    heading: Mapped[list[str]] = mapped_column(ARRAY(Text))
+    page: Mapped[int | None]
+    text: Mapped[str]
+    content_hash: Mapped[str]
+    terms: Mapped[str] = mapped_column(TSVECTOR, deferred=True)
+    """A term has as many positions as occurrences; the positions themselves mean nothing."""
+    length: Mapped[int]
+    """How many terms, repeats included."""
+
+
+class ChunkEmbedding(Table):
+    __tablename__ = "chunk_embeddings"
+
+    chunk_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("chunks.id", ondelete="CASCADE"), primary_key=True)
+    generation_id: Mapped[int] = mapped_column(ForeignKey("index_generations.id", ondelete="CASCADE"), primary_key=True)
+    embedding: Mapped[list[float]] = mapped_column(HALFVEC())
+
+
+class TermCount(Table):
+    """How many chunks hold a term: this count plus the term's changes."""
+
+    __tablename__ = "term_counts"
+
+    term: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
+    count: Mapped[int] = mapped_column(BigInteger)
+
+
+class TermCountChange(Table):
+    """Appended by triggers on `chunks`. Appending takes no lock, so writers never wait for one another."""
+
+    __tablename__ = "term_count_changes"
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    term: Mapped[str] = mapped_column(Text(collation="C"), index=True)
+    count: Mapped[int] = mapped_column(BigInteger)

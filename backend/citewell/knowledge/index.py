@@ -1,0 +1,233 @@
+"""Writing the search index. Callers hold the document's row lock, and commit."""
+
+import asyncio
+import csv
+import hashlib
+import io
+import json
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from sqlalchemy import delete, func, select, text
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession
+
+from citewell.core.text import storable
+from citewell.db.connection import Database
+from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration, TermCount, TermCountChange
+from citewell.models.protocols import Vectors
+
+EXACT_SCAN_LIMIT = 20_000
+"""Up to this many visible chunks, comparing every vector is quick enough, and misses nothing."""
+MAX_HNSW_DIMENSIONS = 4_000
+MAX_TERM_FREQUENCY = 255
+"""A tsvector keeps no more positions for one term."""
+
+_BATCH = 1_000
+_SETTLING_LOCK, _MAINTENANCE_LOCK = 0x63770201, 0x63770202
+_COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\x00" + bytes(8), b"\xff\xff"
+
+
+@dataclass(frozen=True)
+class NewChunk:
+    heading: tuple[str, ...]
+    page: int | None
+    text: str
+    terms: list[str]
+
+
+def content_hash(heading: Sequence[str], text: str) -> str:
+    return hashlib.sha256(json.dumps([*heading, text]).encode()).hexdigest()[:32]
+
+
+async def active_generation(session: AsyncSession) -> IndexGeneration | None:
+    return await session.scalar(select(IndexGeneration).where(IndexGeneration.status == "active"))
+
+
+async def ensure_generation(session: AsyncSession, model: str, dimensions: int) -> IndexGeneration:
+    """The active generation. `model` is used only if there is none yet, so embed with the one that is returned."""
+    while (generation := await active_generation(session)) is None:
+        first = insert(IndexGeneration).values(model=model, dimensions=dimensions, status="active")
+        await session.execute(first.on_conflict_do_nothing())
+    return generation
+
+
+async def known_vectors(session: AsyncSession, document_id: UUID, generation_id: int) -> dict[str, Vectors]:
+    """By `content_hash`, so that a new version embeds only what changed."""
+    rows = await session.stream(
+        select(Chunk.content_hash, func.halfvec_send(ChunkEmbedding.embedding))
+        .join(ChunkEmbedding)
+        .where(Chunk.document_id == document_id, ChunkEmbedding.generation_id == generation_id)
+    )
+    return {
+        digest: np.frombuffer(packed, ">f2", offset=4).astype(np.float32)
+        async for batch in rows.partitions(_BATCH)
+        for digest, packed in batch
+    }
+
+
+async def replace_chunks(
+    session: AsyncSession,
+    document_id: UUID,
+    generation_id: int,
+    chunks: Sequence[NewChunk],
+    vectors: Vectors | Sequence[Vectors],
+) -> None:
+    generation = await session.get_one(IndexGeneration, generation_id)
+    if len(vectors) != len(chunks) or any(len(vector) != generation.dimensions for vector in vectors):
+        raise ValueError(f"Each chunk needs one vector of {generation.dimensions} dimensions.")
+    await session.execute(delete(Chunk).where(Chunk.document_id == document_id))
+    next_id = func.nextval(text("(SELECT pg_get_serial_sequence('chunks', 'id')::regclass)"))
+    ids = (await session.scalars(select(next_id).select_from(func.generate_series(1, len(chunks))))).all()
+    batches = [slice(start, start + _BATCH) for start in range(0, len(chunks), _BATCH)]
+
+    async def chunk_rows() -> AsyncIterator[bytes]:
+        for batch in batches:
+            yield await asyncio.to_thread(_chunks_as_csv, document_id, batch.start, ids[batch], chunks[batch])
+
+    async def embedding_rows() -> AsyncIterator[bytes]:
+        yield _COPY_HEADER
+        for batch in batches:
+            yield await asyncio.to_thread(_embeddings_as_binary, generation_id, ids[batch], np.asarray(vectors[batch]))
+        yield _COPY_TRAILER
+
+    driver: Any = (await (await session.connection()).get_raw_connection()).driver_connection
+    columns = ["id", "document_id", "position", "heading", "page", "text", "content_hash", "terms", "length"]
+    await driver.copy_to_table("chunks", source=chunk_rows(), columns=columns, format="csv", force_null=["page"])
+    columns = ["chunk_id", "generation_id", "embedding"]
+    await driver.copy_to_table("chunk_embeddings", source=embedding_rows(), columns=columns, format="binary")
+    await _settle_counts(session)
+
+
+async def remove_chunks(session: AsyncSession, document_id: UUID) -> None:
+    await session.execute(delete(Chunk).where(Chunk.document_id == document_id))
+    await _settle_counts(session)
+
+
+async def term_counts(session: AsyncSession, terms: Sequence[str]) -> Counter[str]:
+    """How many chunks hold each term. ALL_CHUNKS and ALL_TERMS give the corpus's totals."""
+    rows = await session.execute(
+        select(TermCount.term, TermCount.count)
+        .where(TermCount.term == func.any(list(terms)))
+        .union_all(
+            select(TermCountChange.term, TermCountChange.count).where(TermCountChange.term == func.any(list(terms)))
+        )
+    )
+    counts: Counter[str] = Counter()
+    for term, count in rows:
+        counts[term] += count
+    return counts
+
+
+async def maintain(database: Database) -> None:
+    """Keep the planner's statistics fresh, and build the HNSW index once the corpus needs it."""
+    async with database.begin() as session:
+        await _settle_counts(session)
+        chunk_count = (await term_counts(session, [ALL_CHUNKS]))[ALL_CHUNKS]
+        generation = await active_generation(session)
+        analysed = await session.scalar(text("SELECT reltuples FROM pg_class WHERE oid = 'chunks'::regclass"))
+        if abs(chunk_count - analysed) > 200 + analysed / 5:
+            await session.execute(text("ANALYZE (SKIP_LOCKED) chunks, chunk_embeddings, term_counts, documents"))
+    if generation and chunk_count > EXACT_SCAN_LIMIT and generation.dimensions <= MAX_HNSW_DIMENSIONS:
+        async with database.engine.connect() as connection:
+            await _build_hnsw(await connection.execution_options(isolation_level="AUTOCOMMIT"), generation)
+
+
+async def has_hnsw(connection: AsyncSession | AsyncConnection, generation: IndexGeneration) -> bool:
+    valid = text("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(:name)")
+    return bool(await connection.scalar(valid, {"name": _hnsw_name(generation)}))
+
+
+def _hnsw_name(generation: IndexGeneration) -> str:
+    return f"ix_chunk_embeddings_hnsw_{generation.id}"
+
+
+async def _build_hnsw(connection: AsyncConnection, generation: IndexGeneration) -> None:
+    try:
+        if not await connection.scalar(select(func.pg_try_advisory_lock(_MAINTENANCE_LOCK))):
+            return
+        if await has_hnsw(connection, generation):
+            return
+        for statement in (
+            # pgvector before 0.8.4 can fail in a parallel build.
+            "SET max_parallel_maintenance_workers = 0",
+            "SET maintenance_work_mem = '256MB'",
+            # An interrupted build leaves an invalid index behind.
+            f"DROP INDEX CONCURRENTLY IF EXISTS {_hnsw_name(generation)}",
+            f"CREATE INDEX CONCURRENTLY {_hnsw_name(generation)} ON chunk_embeddings "
+            f"USING hnsw ((embedding::halfvec({generation.dimensions})) halfvec_ip_ops) "
+            f"WHERE generation_id = {generation.id}",
+        ):
+            await connection.execute(text(statement))
+    finally:
+        # Closing the connection, rather than pooling it, drops the lock and the settings however this ends.
+        await connection.invalidate()
+
+
+async def _settle_counts(session: AsyncSession) -> None:
+    """Fold the changes into the counts, unless another writer is doing so. Nobody waits, so nobody deadlocks."""
+    if not await session.scalar(select(func.pg_try_advisory_xact_lock(_SETTLING_LOCK))):
+        return
+    await session.execute(
+        text("""
+            WITH changes AS (DELETE FROM term_count_changes RETURNING term, count)
+            MERGE INTO term_counts AS settled
+            USING (SELECT term, sum(count) AS count FROM changes GROUP BY term HAVING sum(count) <> 0) AS change
+            ON settled.term = change.term
+            WHEN MATCHED AND settled.count + change.count = 0 THEN DELETE
+            WHEN MATCHED THEN UPDATE SET count = settled.count + change.count
+            WHEN NOT MATCHED THEN INSERT (term, count) VALUES (change.term, change.count)
+        """)
+    )
+
+
+def quoted_term(term: str) -> str:
+    """As tsvector and tsquery literals take it, which bypasses PostgreSQL's own parser."""
+    return "'" + term.replace("\\", "\\\\").replace("'", "''") + "'"
+
+
+def _chunks_as_csv(document_id: UUID, first: int, ids: Sequence[int], chunks: Sequence[NewChunk]) -> bytes:
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
+    for position, (chunk_id, chunk) in enumerate(zip(ids, chunks, strict=True), first):
+        titles = (title.replace("\\", "\\\\").replace('"', '\\"') for title in chunk.heading)
+        heading = storable("{" + ",".join(f'"{title}"' for title in titles) + "}")
+        terms = " ".join(f"{quoted_term(term)}:{_positions(count)}" for term, count in Counter(chunk.terms).items())
+        digest = content_hash(chunk.heading, chunk.text)
+        writer.writerow(
+            [
+                chunk_id,
+                document_id,
+                position,
+                heading,
+                chunk.page,
+                storable(chunk.text),
+                digest,
+                terms,
+                len(chunk.terms),
+            ]
+        )
+    return output.getvalue().encode()
+
+
+def _positions(count: int) -> str:
+    return "1" if count == 1 else ",".join(map(str, range(1, min(count, MAX_TERM_FREQUENCY) + 1)))
+
+
+def _embeddings_as_binary(generation_id: int, ids: Sequence[int], vectors: Vectors) -> bytes:
+    """Rows of COPY's binary format: a count of fields, then each field's size and value."""
+    dimensions = vectors.shape[1]
+    fields: list[tuple[Any, Any]] = [
+        (">i2", 3),
+        (">i4", 8), (">i8", ids),
+        (">i4", 4), (">i4", generation_id),
+        (">i4", 4 + 2 * dimensions), (">i2", dimensions), (">i2", 0), ((">f2", (dimensions,)), vectors),
+    ]  # fmt: skip
+    rows = np.empty(len(ids), dtype=[(str(place), kind) for place, (kind, _) in enumerate(fields)])
+    for place, (_, value) in enumerate(fields):
+        rows[str(place)] = value
+    return rows.tobytes()
