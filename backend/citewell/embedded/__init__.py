@@ -1,0 +1,1 @@
+"""PostgreSQL and Redis, run by Citewell itself when the operator names none."""
