@@ -5,6 +5,15 @@ from uuid import UUID
 
 
 @dataclass(frozen=True)
+class Turn:
+    """An earlier question of the conversation."""
+
+    asked: str
+    query: str
+    """Its `Query.text`."""
+
+
+@dataclass(frozen=True)
 class Query:
     asked: str
     """The person's own words."""
