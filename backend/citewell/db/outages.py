@@ -1,10 +1,16 @@
 """Telling a service that is down from a fault of ours."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
 import asyncpg
 import redis
 import sqlalchemy.exc
 
 from citewell.core.errors import CitewellError, UnavailableError
+
+Result = TypeVar("Result")
 
 _DATABASE_DOWN = (
     asyncpg.PostgresConnectionError,
@@ -29,3 +35,14 @@ def explain(error: BaseException) -> CitewellError | None:
     if isinstance(error, _DATABASE_DOWN) or getattr(error, "connection_invalidated", False):
         return DatabaseDownError()
     return explain(error.__cause__) if error.__cause__ else None
+
+
+async def survive_outage(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    """Try until the service is back."""
+    while True:
+        try:
+            return await attempt()
+        except Exception as error:
+            if not isinstance(explain(error), UnavailableError):
+                raise
+        await asyncio.sleep(1)

@@ -1,0 +1,1 @@
+"""Runs: work that reports numbered events, which any replica can follow."""

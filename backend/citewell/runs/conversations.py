@@ -1,0 +1,118 @@
+"""Conversations: whose they are, and what was said in them."""
+
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, delete, false, func, or_, select, update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from citewell.core.errors import NotFoundError
+from citewell.core.shapes import Page, Shape
+from citewell.core.text import typed
+from citewell.db.connection import Database
+from citewell.db.paging import Window, fetch_page
+from citewell.db.run_tables import Conversation, Run
+from citewell.runs.callers import Caller
+
+MAX_TITLE_LENGTH = 200
+_FIRST_TITLE_LENGTH = 80
+
+
+class ConversationInfo(Shape, frozen=True):
+    id: UUID
+    title: str
+    created_at: datetime
+    updated_at: datetime
+
+
+_DESCRIBED = (Conversation.id, Conversation.title, Conversation.created_at, Conversation.updated_at)
+
+
+class Conversations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def page(self, caller: Caller, window: Window) -> Page[ConversationInfo]:
+        query = select(*_DESCRIBED).where(_begun_by(caller)).order_by(Conversation.updated_at.desc(), Conversation.id)
+        async with self._database.session() as session:
+            rows, total = await fetch_page(session, query, window)
+        return Page([ConversationInfo(*row) for row in rows], total)
+
+    async def get(self, caller: Caller, conversation_id: UUID) -> ConversationInfo:
+        async with self._database.session() as session:
+            row = (await session.execute(select(*_DESCRIBED).where(_the_one(caller, conversation_id)))).first()
+        if row is None:
+            raise _missing()
+        return ConversationInfo(*row)
+
+    async def rename(self, caller: Caller, conversation_id: UUID, title: str) -> ConversationInfo:
+        title = typed(" ".join(title.split()), what="title", max_length=MAX_TITLE_LENGTH)
+        async with self._database.begin() as session:
+            await session.execute(update(Conversation).where(_the_one(caller, conversation_id)).values(title=title))
+        return await self.get(caller, conversation_id)
+
+    async def delete(self, caller: Caller, conversation_id: UUID) -> None:
+        removal = delete(Conversation).where(_the_one(caller, conversation_id))
+        async with self._database.begin() as session:
+            if await session.scalar(removal.returning(Conversation.id)) is None:
+                raise _missing()
+
+    async def add_turn(self, caller: Caller, conversation_id: UUID | None, question: str) -> Run:
+        async with self._database.begin() as session:
+            if conversation_id is None:
+                conversation_id = await _begin(session, caller, question)
+            else:
+                await _continue(session, caller, conversation_id)
+            run = Run(conversation_id=conversation_id, question=question)
+            session.add(run)
+        return run
+
+    async def conversation_of(self, caller: Caller, run_id: UUID) -> UUID:
+        query = select(Conversation.id).join(Run).where(Run.id == run_id, _open_to(caller))
+        async with self._database.session() as session:
+            conversation_id = await session.scalar(query)
+        if conversation_id is None:
+            raise _missing()
+        return conversation_id
+
+
+async def _begin(session: AsyncSession, caller: Caller, question: str) -> UUID:
+    title = " ".join(question.split())
+    if len(title) > _FIRST_TITLE_LENGTH:
+        title = title[: _FIRST_TITLE_LENGTH - 1].rstrip() + "…"
+    conversation = Conversation(title=title)
+    if caller.account:
+        conversation.owner_id = caller.account.id
+    else:
+        conversation.guest_key = caller.guest_key
+    session.add(conversation)
+    await session.flush()
+    return conversation.id
+
+
+async def _continue(session: AsyncSession, caller: Caller, conversation_id: UUID) -> None:
+    change = update(Conversation).where(_the_one(caller, conversation_id)).values(updated_at=func.now())
+    if caller.account:
+        # From here on its answers may quote what a guest must not read.
+        change = change.values(owner_id=caller.account.id, guest_key=None)
+    if await session.scalar(change.returning(Conversation.id)) is None:
+        raise _missing()
+
+
+def _begun_by(caller: Caller) -> ColumnElement[bool]:
+    if caller.account:
+        return Conversation.owner_id == caller.account.id
+    return Conversation.guest_key == caller.guest_key if caller.guest_key else false()
+
+
+def _open_to(caller: Caller) -> ColumnElement[bool]:
+    """A guest's conversation is open to whoever knows its id."""
+    return or_(Conversation.owner_id.is_(None), _begun_by(caller))
+
+
+def _the_one(caller: Caller, conversation_id: UUID) -> ColumnElement[bool]:
+    return (Conversation.id == conversation_id) & _open_to(caller)
+
+
+def _missing() -> NotFoundError:
+    return NotFoundError("That conversation does not exist, or belongs to someone else. Start a new one.")

@@ -1,0 +1,50 @@
+"""A run while this process works on it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from uuid import UUID
+
+from citewell.core.answers import Outcome, Reply
+from citewell.core.events import Event, FinalEvent, MetaEvent, SourceEvent, TokenEvent
+
+Numbered = tuple[int, Event]
+
+
+class LiveRun:
+    """Its events count from 1."""
+
+    def __init__(self, run_id: UUID, conversation_id: UUID) -> None:
+        self.id = run_id
+        self.conversation_id = conversation_id
+        self.query: str | None = None
+        """What was searched for, for later turns to build on."""
+        self.events: list[Event] = [MetaEvent(run_id, conversation_id)]
+        self._grew = asyncio.Event()
+
+    def emit(self, event: Event) -> None:
+        self.events.append(event)
+        self._grew.set()
+        self._grew = asyncio.Event()
+
+    async def batches(self, after: int = 0) -> AsyncIterator[list[Numbered]]:
+        """Every event after the one numbered `after`, as soon as it is there. The final one is never left out."""
+        while not isinstance(self.events[-1], FinalEvent):
+            if after < len(self.events):
+                batch, after = self._since(after), len(self.events)
+                yield batch
+            else:
+                await self._grew.wait()
+        yield self._since(min(after, len(self.events) - 1))
+
+    async def result(self) -> FinalEvent:
+        while not isinstance(final := self.events[-1], FinalEvent):
+            await self._grew.wait()
+        return final
+
+    def said_so_far(self, outcome: Outcome) -> Reply:
+        text = "".join(event.text for event in self.events if isinstance(event, TokenEvent))
+        sources = [event.citation for event in self.events if isinstance(event, SourceEvent)]
+        return Reply(outcome, text, sources if text else [], [])
+
+    def _since(self, after: int) -> list[Numbered]:
+        return list(enumerate(self.events[after:], after + 1))

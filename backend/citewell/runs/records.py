@@ -1,0 +1,116 @@
+"""What PostgreSQL keeps of a run: its state, its milestones and its result."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from typing import Any, cast
+from uuid import UUID
+
+import msgspec
+from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from citewell.core.answers import Answer, Outcome, Reply
+from citewell.core.events import ErrorEvent, Event, FinalEvent, TokenEvent
+from citewell.core.shapes import Page, Shape
+from citewell.db.connection import Database
+from citewell.db.paging import Window, fetch_page
+from citewell.db.run_tables import Run, RunEvent, RunStatus
+from citewell.runs.live import Numbered
+
+ABANDONED_AFTER = timedelta(seconds=15)
+# Above every number that the lost process can have sent.
+_AFTER_ALL_EVENTS = 1_000_000_000
+_STATUS: dict[Outcome, RunStatus] = {"stopped": "cancelled", "failed": "failed"}
+
+
+class Message(Shape, frozen=True):
+    run_id: UUID
+    question: str
+    answer: Answer | None
+    """None while the run goes on."""
+    events: list[Event]
+    """Its milestones."""
+    created_at: datetime
+
+
+def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent:
+    return FinalEvent(**msgspec.structs.asdict(reply), run_id=run_id, conversation_id=conversation_id)
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def finish(self, final: FinalEvent, query: str | None, events: Sequence[Event]) -> None:
+        milestones = [(number, event) for number, event in enumerate(events, 1) if not isinstance(event, TokenEvent)]
+        async with self._database.begin() as session:
+            await _finish(session, final, query, milestones)
+
+    async def beat(self, run_ids: Collection[UUID]) -> set[UUID]:
+        """Show that these runs are being worked on, and learn which of them are still wanted."""
+        beat = update(Run).where(Run.id.in_(run_ids), Run.stop_requested.is_(False)).values(heartbeat_at=func.now())
+        async with self._database.begin() as session:
+            return set(await session.scalars(beat.returning(Run.id)))
+
+    async def request_stop(self, run_id: UUID) -> None:
+        async with self._database.begin() as session:
+            await session.execute(update(Run).where(Run.id == run_id).values(stop_requested=True))
+
+    async def milestones(self, run_id: UUID) -> list[Numbered] | None:
+        """None while the run goes on; none at all once it is deleted."""
+        async with self._database.begin() as session:
+            await _close_abandoned(session, Run.id == run_id)
+            if await session.scalar(select(Run.status).where(Run.id == run_id)) == "running":
+                return None
+            return (await _events(session, [run_id]))[run_id]
+
+    async def messages(self, conversation_id: UUID, window: Window) -> Page[Message]:
+        """Newest first."""
+        query = select(Run).where(Run.conversation_id == conversation_id).order_by(Run.created_at.desc(), Run.id)
+        async with self._database.begin() as session:
+            await _close_abandoned(session, Run.conversation_id == conversation_id)
+            rows, total = await fetch_page(session, query, window)
+            events = await _events(session, [run.id for (run,) in rows])
+        return Page([_message(run, events[run.id]) for (run,) in rows], total)
+
+    async def searches(self, conversation_id: UUID, *, limit: int) -> list[tuple[str, str]]:
+        """The latest questions, each with what was searched for it; oldest first."""
+        query = select(Run.question, Run.query).where(Run.conversation_id == conversation_id, Run.query.is_not(None))
+        async with self._database.session() as session:
+            rows = (await session.execute(query.order_by(Run.created_at.desc()).limit(limit))).all()
+        return [(row.question, row.query) for row in reversed(rows)]
+
+
+def _message(run: Run, events: list[Numbered]) -> Message:
+    answer = msgspec.convert(run.result, Answer) if run.result else None
+    milestones: list[Event] = [event for _, event in events if not isinstance(event, FinalEvent)]
+    return Message(run.id, run.question, answer, milestones, run.created_at)
+
+
+async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUID, list[Numbered]]:
+    events: defaultdict[UUID, list[Numbered]] = defaultdict(list)
+    for row in await session.scalars(select(RunEvent).where(RunEvent.run_id.in_(run_ids)).order_by(RunEvent.number)):
+        events[row.run_id].append((row.number, cast(Event, msgspec.convert(row.data, Event))))
+    return events
+
+
+async def _finish(session: AsyncSession, final: FinalEvent, query: str | None, events: list[Numbered]) -> None:
+    result: dict[str, Any] = msgspec.to_builtins(final)
+    del result["type"]
+    ending = (
+        update(Run)
+        .where(Run.id == final.run_id, Run.status == "running")
+        .values(status=_STATUS.get(final.outcome, "completed"), query=query, result=result)
+    )
+    if await session.scalar(ending.returning(Run.id)):
+        rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
+        await session.execute(insert(RunEvent), rows)
+
+
+async def _close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> None:
+    silent = Run.status == "running", Run.heartbeat_at < func.now() - ABANDONED_AFTER
+    detail = "The server stopped before this answer was finished. Ask again."
+    for run_id, conversation_id in await session.execute(select(Run.id, Run.conversation_id).where(which, *silent)):
+        final = final_event(Reply("failed", detail, [], []), run_id, conversation_id)
+        await _finish(session, final, None, [(_AFTER_ALL_EVENTS, ErrorEvent(detail)), (_AFTER_ALL_EVENTS + 1, final)])

@@ -1,0 +1,45 @@
+"""Carries a run's events to the other replicas, through a Redis stream. Nothing is lost without it."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from redis import RedisError
+from redis.asyncio import Redis
+
+from citewell.core.events import Event
+from citewell.runs.live import LiveRun, Numbered
+
+_KEPT_FOR = timedelta(minutes=10)
+_WAIT_MS = 500
+
+logger = logging.getLogger(__name__)
+
+
+class Relay:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    async def publish(self, run: LiveRun) -> None:
+        try:
+            async for batch in run.batches():
+                async with self._redis.pipeline(transaction=False) as pipeline:
+                    for number, event in batch:
+                        pipeline.xadd(_key(run.id), {"event": msgspec.json.encode(event)}, id=f"0-{number}")
+                    await pipeline.expire(_key(run.id), _KEPT_FOR).execute()
+        except RedisError as error:
+            logger.warning("Other replicas will see only the end of run %s: %r", run.id, error)
+
+    async def read(self, run_id: UUID, after: int, *, wait: bool) -> list[Numbered]:
+        streams: Any = await self._redis.xread({_key(run_id): f"0-{after}"}, block=_WAIT_MS if wait else None)
+        return [
+            (int(entry_id.removeprefix("0-")), msgspec.json.decode(fields["event"], type=Event))
+            for _, entries in streams
+            for entry_id, fields in entries
+        ]
+
+
+def _key(run_id: UUID) -> str:
+    return f"citewell:run:{run_id}"

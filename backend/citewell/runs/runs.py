@@ -1,0 +1,127 @@
+"""Starting, following and stopping runs. A run outlives the connection that asked for it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from redis import RedisError
+
+from citewell.core.answers import Reply
+from citewell.core.events import ErrorEvent, FinalEvent
+from citewell.db.outages import explain, survive_outage
+from citewell.runs.live import LiveRun, Numbered
+from citewell.runs.records import Records, final_event
+from citewell.runs.relay import Relay
+
+Work = Callable[[LiveRun], Coroutine[Any, Any, Reply]]
+
+_BEAT_SECONDS = 0.5
+_SAVE_WAIT_SECONDS = 3
+_DRAIN_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Runs:
+    def __init__(self, records: Records, relay: Relay) -> None:
+        self._records = records
+        self._relay = relay
+        self._live: dict[UUID, tuple[LiveRun, asyncio.Task[Reply]]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._heartbeat: asyncio.Task[None] | None = None
+
+    def start(self, run_id: UUID, conversation_id: UUID, work: Work) -> LiveRun:
+        run = LiveRun(run_id, conversation_id)
+        working = asyncio.create_task(work(run))
+        self._live[run_id] = run, working
+        self._spawn(self._conclude(run, working))
+        self._spawn(self._relay.publish(run))
+        if self._heartbeat is None or self._heartbeat.done():
+            self._heartbeat = asyncio.create_task(self._beat())
+        return run
+
+    async def stop(self, run_id: UUID) -> None:
+        if run_id in self._live:
+            self._cancel(run_id)
+        else:
+            await self._records.request_stop(run_id)
+
+    async def follow(self, run_id: UUID, conversation_id: UUID, after: int) -> AsyncIterator[list[Numbered]]:
+        """The events after the one numbered `after`, wherever the run is, ending in exactly one final."""
+        if run_id in self._live:
+            async for batch in self._live[run_id][0].batches(after):
+                yield batch
+            return
+        while True:
+            milestones = await survive_outage(lambda: self._records.milestones(run_id))
+            if batch := await self._relayed(run_id, after, wait=milestones is None):
+                yield batch
+                after, last = batch[-1]
+                if isinstance(last, FinalEvent):
+                    return
+            elif milestones is not None:
+                deleted = after + 1, final_event(Reply("stopped", "", [], []), run_id, conversation_id)
+                *earlier, final = milestones or [deleted]
+                yield [*(event for event in earlier if event[0] > after), final]
+                return
+
+    async def close(self) -> None:
+        """Give runs a moment to end, then stop the rest and save what they have."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_DRAIN_SECONDS)
+        for run_id in self._live:
+            self._cancel(run_id)
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_SAVE_WAIT_SECONDS)
+        left = [*self._tasks, *filter(None, [self._heartbeat])]
+        for task in left:
+            task.cancel()
+        await asyncio.gather(*left, return_exceptions=True)
+
+    async def _conclude(self, run: LiveRun, working: asyncio.Task[Reply]) -> None:
+        await asyncio.wait([working])
+        final = final_event(_reply_of(run, working), run.id, run.conversation_id)
+        events = [*run.events, final]
+        # Saved first, so that the next question finds this turn. An outage delays the saving, not the answer.
+        saving = self._spawn(survive_outage(lambda: self._records.finish(final, run.query, events)))
+        saving.add_done_callback(lambda _: self._live.pop(run.id))
+        await asyncio.wait([saving], timeout=_SAVE_WAIT_SECONDS)
+        run.emit(final)
+
+    async def _beat(self) -> None:
+        while run_ids := set(self._live):
+            await asyncio.sleep(_BEAT_SECONDS)
+            for run_id in run_ids - await survive_outage(lambda: self._records.beat(run_ids)):
+                self._cancel(run_id)
+
+    async def _relayed(self, run_id: UUID, after: int, *, wait: bool) -> list[Numbered]:
+        with suppress(RedisError):
+            return await self._relay.read(run_id, after, wait=wait)
+        await asyncio.sleep(_BEAT_SECONDS if wait else 0)
+        return []
+
+    def _cancel(self, run_id: UUID) -> None:
+        # Only once, so that the work can close its connections in peace.
+        if (live := self._live.get(run_id)) and not live[1].cancelling():
+            live[1].cancel()
+
+    def _spawn(self, coroutine: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+
+def _reply_of(run: LiveRun, working: asyncio.Task[Reply]) -> Reply:
+    if working.cancelled():
+        return run.said_so_far("stopped")
+    if (error := working.exception()) is None:
+        return working.result()
+    if (known := explain(error)) is None:
+        logger.error("Run %s failed", run.id, exc_info=error)
+    detail = str(known or "Something went wrong while answering. Ask again; the server's log has the cause.")
+    run.emit(ErrorEvent(detail))
+    return Reply("failed", detail, [], [])

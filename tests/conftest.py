@@ -1,0 +1,51 @@
+"""Real PostgreSQL, Redis and models, started once; a fresh database and server for each test."""
+
+import os
+
+import pytest
+
+from citewell.core.config import Config
+from citewell.db.connection import Database
+from citewell.embedded.services import running_services
+from citewell.models.local import LocalModels
+from tests.support.databases import Databases
+
+# The tests must never reach the database or the files of a real installation.
+for name in [name for name in os.environ if name.startswith("CITEWELL_") and name != "CITEWELL_CACHE"]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def services(tmp_path_factory):
+    with running_services(Config(home=tmp_path_factory.mktemp("services"))) as urls:
+        yield urls
+
+
+@pytest.fixture(scope="session")
+async def databases(services):
+    return await Databases.prepare(services.database_url)
+
+
+@pytest.fixture(scope="session")
+async def models():
+    models = LocalModels(Config().cache)
+    yield models
+    models.close()
+
+
+@pytest.fixture
+def config(tmp_path):
+    return Config(home=tmp_path / "home")
+
+
+@pytest.fixture
+async def database_url(databases):
+    async with databases.fresh() as url:
+        yield url
+
+
+@pytest.fixture
+async def database(database_url):
+    database = Database(database_url)
+    yield database
+    await database.close()
