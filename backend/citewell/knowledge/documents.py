@@ -18,6 +18,7 @@ from citewell.knowledge.index import remove_chunks
 from citewell.knowledge.names import collection_name, document_name
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
+HEAVY_FILE_BYTES = 1024 * 1024
 
 
 def check_size(name: str, size: int) -> None:
@@ -86,7 +87,8 @@ class Documents:
         session.add(document)
         await session.flush()
         await session.refresh(document)
-        await self._queue.enqueue(session, "ingest", {"document": str(document.id), "version": document.version})
+        payload = {"document": str(document.id), "version": document.version}
+        await self._queue.enqueue(session, "ingest", payload, heavy=document.size > HEAVY_FILE_BYTES)
 
     async def _discard(self, session: AsyncSession, key: str) -> None:
         await self._queue.enqueue(session, "discard-file", {"key": key})

@@ -1,0 +1,181 @@
+"""The "ingest" job: parse, embed, publish."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+from uuid import UUID
+
+import numpy as np
+from sqlalchemy import func
+
+from citewell.core.errors import NotFoundError, UnreadableDocumentError
+from citewell.db.connection import Database
+from citewell.db.knowledge_tables import Document
+from citewell.db.outages import explain
+from citewell.files.store import FileStore
+from citewell.ingestion.parser_messages import CHUNKS_FILE, UPLOAD_FILE, Parsed
+from citewell.ingestion.parsers import Limits, Parsers
+from citewell.ingestion.spool import Spool
+from citewell.ingestion.ticket import SupersededError, Ticket
+from citewell.jobs.queue import JobQueue
+from citewell.knowledge import index
+from citewell.knowledge.terms import passage_text
+from citewell.models.local import LocalModels
+from citewell.models.protocols import Embedder, TokenBudget, Vectors
+
+MAX_ATTEMPTS = 4
+_SUSPECT_AFTER = 2
+_BATCH = 32
+_PARSED, _EMBEDDED = 0.1, 0.95
+_PAUSE_SECONDS = 1
+
+logger = logging.getLogger(__name__)
+
+
+class Indexer:
+    def __init__(
+        self, database: Database, files: FileStore, queue: JobQueue, models: LocalModels, limits: Limits | None = None
+    ) -> None:
+        self._database = database
+        self._files = files
+        self._queue = queue
+        self._models = models
+        self._parsers = Parsers(limits or Limits())
+        self._suspects_turn = asyncio.Lock()
+        self._index_changed = asyncio.Event()
+        self._upkeep: asyncio.Task[None] | None = None
+
+    async def ingest(self, payload: dict[str, Any]) -> None:
+        """Returns once the version is ready, failed or superseded. If it raises, the queue runs it again."""
+        ticket = Ticket(self._database, UUID(payload["document"]), payload["version"])
+        with suppress(SupersededError):
+            # Files that were there when a worker died take turns, so that only the one to blame runs out of tries.
+            async with self._suspects_turn if await ticket.attempts() >= _SUSPECT_AFTER else nullcontext():
+                await self._attempt(ticket)
+
+    async def close(self) -> None:
+        if self._upkeep:
+            self._upkeep.cancel()
+            await asyncio.wait([self._upkeep])
+        await self._parsers.close()
+
+    async def _attempt(self, ticket: Ticket) -> None:
+        document = await ticket.start()
+        if document.attempts > MAX_ATTEMPTS:
+            await ticket.fail(
+                f"Reading {document.name} crashed {MAX_ATTEMPTS} times. It may be damaged or too large for this "
+                "machine. Save it again or split it, and upload that."
+            )
+            return
+        async with _outages_uncounted(ticket):
+            try:
+                await self._index(ticket, document)
+            except (UnreadableDocumentError, NotFoundError) as error:
+                await ticket.fail(str(error))
+
+    async def _index(self, ticket: Ticket, document: Document) -> None:
+        generation_id, embedder = await self._embedder()
+        async with self._parsed(document, embedder.budget) as (parsed, chunks):
+            vectors = await self._embed(ticket, chunks, generation_id, embedder)
+            async with self._database.begin() as session:
+                document = await ticket.lock(session)
+                await index.replace_chunks(session, document.id, generation_id, chunks, vectors)
+                if document.live_file_key not in (None, document.file_key):
+                    await self._queue.enqueue(session, "discard-file", {"key": document.live_file_key})
+                _mark_live(document, parsed)
+        self._index_changed.set()
+        self._upkeep = self._upkeep or asyncio.create_task(self._keep_up())
+
+    async def _embedder(self) -> tuple[int, Embedder]:
+        async with self._database.session() as session:
+            generation = await index.active_generation(session)
+        if generation is None:
+            default = await self._models.embedder()
+            async with self._database.begin() as session:
+                generation = await index.ensure_generation(session, default.name, default.dimensions)
+        return generation.id, await self._models.embedder(generation.model)
+
+    @asynccontextmanager
+    async def _parsed(self, document: Document, budget: TokenBudget) -> AsyncIterator[tuple[Parsed, Spool]]:
+        with ExitStack() as stack:
+            # The chunks are read from an open file whose folder has gone, so a killed worker leaves nothing behind.
+            with TemporaryDirectory(prefix="citewell-", ignore_cleanup_errors=True) as temporary:
+                folder = Path(temporary)
+                await self._files.download(document.file_key, folder / UPLOAD_FILE)
+                parsed = await self._parsers.parse(document.name, folder, budget)
+                file = stack.enter_context((folder / CHUNKS_FILE).open("rb"))
+            yield parsed, Spool(file, parsed.line_sizes)
+
+    async def _embed(
+        self, ticket: Ticket, chunks: Sequence[index.NewChunk], generation_id: int, embedder: Embedder
+    ) -> Vectors:
+        async with self._database.session() as session:
+            known = await index.known_vectors(session, ticket.document_id, generation_id)
+        # Half precision is what the index stores.
+        vectors = np.empty((len(chunks), embedder.dimensions), dtype=np.float16)
+        for start in range(0, len(chunks), _BATCH):
+            # Also where the work stops, if the document has been deleted or replaced.
+            await ticket.report(_PARSED + (_EMBEDDED - _PARSED) * start / len(chunks))
+            new: dict[int, str] = {}
+            for position, chunk in enumerate(chunks[start : start + _BATCH], start):
+                if (vector := known.get(index.content_hash(chunk.heading, chunk.text))) is None:
+                    new[position] = passage_text(chunk.heading, chunk.text)
+                else:
+                    vectors[position] = vector
+            if new:
+                vectors[list(new)] = await embedder.embed_passages(list(new.values()))
+        return cast(Vectors, vectors)
+
+    async def _keep_up(self) -> None:
+        """Apart from the jobs, because building an index can take minutes."""
+        while await self._index_changed.wait():
+            self._index_changed.clear()
+            try:
+                await index.maintain(self._database)
+            except Exception as error:
+                logger.warning("Index upkeep failed, and runs again after the next document: %r", error)
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+
+def _mark_live(document: Document, parsed: Parsed) -> None:
+    document.status, document.progress, document.error = "ready", 1.0, None
+    document.live_version = document.version
+    document.live_file_key = document.file_key
+    document.live_sha256 = document.sha256
+    document.warning = " ".join(parsed.warnings) or None
+    document.page_count = parsed.page_count
+    document.chunk_count = len(parsed.line_sizes)
+    document.updated_at = func.now()
+
+
+@asynccontextmanager
+async def _outages_uncounted(ticket: Ticket) -> AsyncIterator[None]:
+    try:
+        yield
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await asyncio.wait_for(ticket.hand_back(), _PAUSE_SECONDS * 2)
+        raise
+    except Exception as error:
+        if _is_outage(error):
+            await _hand_back_when_possible(ticket)
+        raise
+
+
+async def _hand_back_when_possible(ticket: Ticket) -> None:
+    """The outage may be the database's own."""
+    while True:
+        try:
+            return await ticket.hand_back()
+        except Exception as error:
+            if not _is_outage(error):
+                raise
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+
+def _is_outage(error: Exception) -> bool:
+    return isinstance(error, OSError) or explain(error) is not None

@@ -1,0 +1,61 @@
+"""One version of one document on its way into the index. Every write is fenced: it holds only for that version."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, and_, func, select, update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from citewell.db.connection import Database
+from citewell.db.knowledge_tables import Document
+
+
+class SupersededError(Exception):
+    """The document was deleted, uploaded again, or finished by another worker."""
+
+
+@dataclass(frozen=True)
+class Ticket:
+    database: Database
+    document_id: UUID
+    version: int
+
+    async def lock(self, session: AsyncSession) -> Document:
+        document = await session.scalar(select(Document).where(self._fence()).with_for_update())
+        if document is None:
+            raise SupersededError
+        return document
+
+    async def attempts(self) -> int:
+        async with self.database.session() as session:
+            return await session.scalar(select(Document.attempts).where(self._fence())) or 0
+
+    async def start(self) -> Document:
+        """Counted before the work, because a worker that is killed cannot count afterwards."""
+        return await self._update(status="processing", progress=0.0, attempts=Document.attempts + 1)
+
+    async def report(self, progress: float) -> None:
+        await self._update(progress=progress)
+
+    async def hand_back(self) -> None:
+        """Takes back the attempt, which ended through no fault of the file's."""
+        await self._update(status="queued", progress=0.0, attempts=func.greatest(Document.attempts - 1, 0))
+
+    async def fail(self, reason: str) -> None:
+        await self._update(status="failed", progress=0.0, error=reason)
+
+    async def _update(self, **values: Any) -> Document:
+        change = update(Document).where(self._fence()).values(updated_at=func.now(), **values)
+        async with self.database.begin() as session:
+            document = await session.scalar(change.returning(Document))
+        if document is None:
+            raise SupersededError
+        return document
+
+    def _fence(self) -> ColumnElement[bool]:
+        return and_(
+            Document.id == self.document_id,
+            Document.version == self.version,
+            Document.status.in_(["queued", "processing"]),
+        )
