@@ -1,0 +1,47 @@
+"""A passage as the reader sees it, and the way back from its span to the passage."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from citewell.assistant.layout import Range, Unit, cells_of
+from citewell.retrieval.evidence import Hit
+
+
+class Reading:
+    """The reader learnt on prose, so headings open the text and each cell follows its column's name."""
+
+    def __init__(self, hit: Hit, units: Sequence[Unit]) -> None:
+        self.hit = hit
+        self.units = units
+        self.text = f"{' > '.join(hit.heading)}\n" if hit.heading else ""
+        self._copied: list[tuple[int, Range]] = []
+        for unit, following in zip_longest(units, units[1:]):
+            if unit.kind == "row":
+                self._add_row(unit)
+            else:
+                self._copy((unit.start, unit.end))
+            if following:
+                self.text += " " if following.line == unit.line else "\n"
+
+    def in_passage(self, start: int, end: int) -> Range | None:
+        """None for a span that lies in the headings or in a column's name."""
+        parts = [
+            (first + max(start - at, 0), min(first + end - at, last))
+            for at, (first, last) in self._copied
+            if at < end and start < at + last - first
+        ]
+        return (parts[0][0], parts[-1][1]) if parts else None
+
+    def _add_row(self, row: Unit) -> None:
+        separator = ""
+        for index, (start, end) in enumerate(cells_of(self.hit.text, (row.start, row.end))):
+            if start < end:
+                column = row.columns[index] if index < len(row.columns) else ""
+                self.text += separator + (f"{column}: " if column else "")
+                self._copy((start, end))
+                separator = ", "
+        self.text += "."
+
+    def _copy(self, source: Range) -> None:
+        self._copied.append((len(self.text), source))
+        self.text += self.hit.text[source[0] : source[1]]
