@@ -1,0 +1,25 @@
+import createClient from 'openapi-fetch'
+
+import type { paths } from './schema'
+
+export const api = createClient<paths>({ headers: { 'X-Requested-With': 'citewell' } })
+
+/** The server refused a request. `detail` is its explanation, absent when a proxy answered in its place. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly detail?: string,
+  ) {
+    super(detail)
+  }
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiError && error.status === status
+}
+
+export async function unwrap<Data>(request: Promise<{ data?: Data; error?: unknown; response: Response }>) {
+  const { data, error, response } = await request
+  if (!response.ok) throw new ApiError(response.status, (error as { detail?: string } | undefined)?.detail)
+  return data as NonNullable<Data>
+}

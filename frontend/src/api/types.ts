@@ -1,0 +1,15 @@
+import type { components } from './schema'
+
+type Schemas = components['schemas']
+
+export type Account = Schemas['Account']
+export type Answer = Schemas['Answer']
+export type Citation = Schemas['Citation']
+export type Collection = Schemas['CollectionInfo']
+export type DocumentInfo = Schemas['DocumentInfo']
+export type Portal = Schemas['Portal']
+export type Settings = Required<Schemas['Settings']>
+export type StageEvent = Schemas['StageEvent']
+export type Turn = Schemas['Turn']
+export type RunEvent = Turn['events'][number]
+export type Visibility = Collection['visibility']

@@ -1,0 +1,45 @@
+<script setup lang="ts">
+import { NButton, NModal } from 'naive-ui'
+import { useI18n } from 'vue-i18n'
+
+import { useSubmission } from '@/api/requests'
+
+import ProblemNote from './ProblemNote.vue'
+
+const props = defineProps<{ title: string; submitLabel: string; action: () => Promise<unknown> }>()
+const emit = defineEmits<{ close: [] }>()
+
+const { t } = useI18n()
+const { busy, problem, submit } = useSubmission(async () => {
+  await props.action()
+  emit('close')
+})
+</script>
+
+<template>
+  <NModal show @update:show="emit('close')">
+    <form class="dialog card stack" role="dialog" aria-modal="true" :aria-label="title" @submit.prevent="submit">
+      <h2>{{ title }}</h2>
+      <slot />
+      <ProblemNote :text="problem" />
+      <div class="actions row">
+        <NButton @click="emit('close')">{{ t('common.cancel') }}</NButton>
+        <NButton type="primary" attr-type="submit" :loading="busy">{{ submitLabel }}</NButton>
+      </div>
+    </form>
+  </NModal>
+</template>
+
+<style scoped>
+.dialog {
+  width: min(440px, 100vw - 32px);
+  padding: 24px;
+}
+h2 {
+  font-size: var(--text-lg);
+}
+.actions {
+  justify-content: end;
+  margin-top: 8px;
+}
+</style>

@@ -1,0 +1,42 @@
+<script setup lang="ts">
+import { NInput } from 'naive-ui'
+import { reactive } from 'vue'
+import { useI18n } from 'vue-i18n'
+
+import { api, unwrap } from '@/api/client'
+import type { Collection } from '@/api/types'
+import FormDialog from '@/design/FormDialog.vue'
+import FormField from '@/design/FormField.vue'
+
+import VisibilityChoice from './VisibilityChoice.vue'
+
+/** Without `collection`, the dialog creates one. */
+const { collection } = defineProps<{ collection?: Collection }>()
+const emit = defineEmits<{ saved: [collection: Collection] }>()
+
+const { t } = useI18n()
+const body = reactive({ name: collection?.name ?? '', visibility: collection?.visibility ?? 'private' })
+
+async function save() {
+  const request = collection
+    ? api.PATCH('/api/admin/knowledge/collections/{collection_id}', {
+        params: { path: { collection_id: collection.id } },
+        body,
+      })
+    : api.POST('/api/admin/knowledge/collections', { body })
+  emit('saved', await unwrap(request))
+}
+</script>
+
+<template>
+  <FormDialog
+    :title="t(collection ? 'knowledge.collection.edit' : 'knowledge.collection.new')"
+    :submit-label="t(collection ? 'common.save' : 'knowledge.collection.create')"
+    :action="save"
+  >
+    <FormField v-slot="{ input }" :label="t('knowledge.collection.name')">
+      <NInput v-model:value="body.name" placeholder="" :input-props="{ ...input, required: true }" />
+    </FormField>
+    <VisibilityChoice v-model="body.visibility" />
+  </FormDialog>
+</template>

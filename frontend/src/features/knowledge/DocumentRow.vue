@@ -1,0 +1,133 @@
+<script setup lang="ts">
+import { CircleAlert, CircleCheck, Clock, FileText, LoaderCircle, Trash2 } from '@lucide/vue'
+import { NProgress } from 'naive-ui'
+import { computed } from 'vue'
+import { useI18n } from 'vue-i18n'
+
+import type { DocumentInfo } from '@/api/types'
+import IconButton from '@/design/IconButton.vue'
+
+import { useFileSize } from './size'
+
+const props = defineProps<{ document: DocumentInfo }>()
+defineEmits<{ preview: []; remove: [] }>()
+
+const { t, d } = useI18n()
+const fileSize = useFileSize()
+const icons = { queued: Clock, processing: LoaderCircle, ready: CircleCheck, failed: CircleAlert }
+
+const facts = computed(() => {
+  const { size, pageCount, chunkCount, version, updatedAt } = props.document
+  return [
+    fileSize(size),
+    pageCount && t('knowledge.documents.pages', pageCount),
+    chunkCount && t('knowledge.documents.passages', chunkCount),
+    version > 1 && t('knowledge.documents.version', { version }),
+    d(new Date(updatedAt), { dateStyle: 'medium', timeStyle: 'short' }),
+  ]
+    .filter(Boolean)
+    .join(' · ')
+})
+</script>
+
+<template>
+  <li>
+    <FileText class="kind muted" />
+    <div class="about">
+      <button
+        v-if="document.searchable"
+        class="name"
+        :title="t('knowledge.documents.preview')"
+        @click="$emit('preview')"
+      >
+        {{ document.name }}
+      </button>
+      <span v-else class="name">{{ document.name }}</span>
+      <p class="muted small">{{ facts }}</p>
+      <p v-if="document.error" class="note danger">{{ document.error }}</p>
+      <p v-if="document.warning" class="note warning">{{ document.warning }}</p>
+      <p v-if="document.searchable && document.status !== 'ready'" class="note muted">
+        {{ t('knowledge.documents.earlierVersion') }}
+      </p>
+    </div>
+    <div class="status small" :class="document.status">
+      <span class="row">
+        <component :is="icons[document.status]" :class="{ spin: document.status === 'processing' }" />
+        {{ t(`knowledge.status.${document.status}`) }}
+      </span>
+      <NProgress
+        v-if="document.status === 'processing'"
+        :percentage="Math.round(document.progress * 100)"
+        :show-indicator="false"
+        :height="4"
+        color="var(--accent)"
+      />
+    </div>
+    <IconButton
+      class="remove"
+      :icon="Trash2"
+      :label="t('knowledge.documents.delete', { name: document.name })"
+      @click="$emit('remove')"
+    />
+  </li>
+</template>
+
+<style scoped>
+li {
+  display: grid;
+  grid-template: 'kind about status remove' / auto minmax(0, 1fr) 110px auto;
+  align-items: center;
+  gap: 6px 14px;
+  padding: 12px 12px 12px 20px;
+}
+li + li {
+  border-top: 1px solid var(--line);
+}
+.kind {
+  grid-area: kind;
+}
+.about {
+  grid-area: about;
+}
+.remove {
+  grid-area: remove;
+}
+.name {
+  max-width: 100%;
+  border-radius: 4px;
+  font-weight: 500;
+  overflow-wrap: anywhere;
+}
+button.name:hover {
+  color: var(--accent);
+  text-decoration: underline;
+}
+.note {
+  margin-top: 4px;
+}
+.status {
+  display: grid;
+  grid-area: status;
+  gap: 6px;
+  color: var(--muted);
+  font-weight: 500;
+}
+.status .row {
+  gap: 6px;
+}
+.ready {
+  color: var(--accent);
+}
+.failed {
+  color: var(--danger);
+}
+@media (max-width: 600px) {
+  li {
+    grid-template: 'about remove' 'status remove' / minmax(0, 1fr) auto;
+    padding-inline: 16px 8px;
+  }
+  .kind {
+    display: none;
+  }
+}
+</style>

@@ -1,0 +1,155 @@
+<script setup lang="ts">
+import { Globe, Lock, Pencil, Plus, Trash2 } from '@lucide/vue'
+import { NButton } from 'naive-ui'
+import { computed, ref } from 'vue'
+import { useI18n } from 'vue-i18n'
+import { useRoute, useRouter } from 'vue-router'
+
+import { api, unwrap } from '@/api/client'
+import { useLoaded } from '@/api/requests'
+import type { Collection, Visibility } from '@/api/types'
+import { useConfirmedDelete } from '@/design/confirm'
+import IconButton from '@/design/IconButton.vue'
+import LoadState from '@/design/LoadState.vue'
+import PageFrame from '@/design/PageFrame.vue'
+
+import CollectionDialog from './CollectionDialog.vue'
+import DocumentList from './DocumentList.vue'
+import UploadReport from './UploadReport.vue'
+import UploadZone from './UploadZone.vue'
+import VisibilityChoice from './VisibilityChoice.vue'
+
+const { t, n } = useI18n()
+const route = useRoute()
+const router = useRouter()
+const confirmDelete = useConfirmedDelete()
+const dialog = ref<{ collection?: Collection }>()
+const firstVisibility = ref<Visibility>('private')
+
+const {
+  data: collections,
+  error,
+  reload,
+} = useLoaded(
+  async () => (await unwrap(api.GET('/api/admin/knowledge/collections', { params: { query: { limit: 1000 } } }))).items,
+)
+const current = computed(
+  () => collections.value?.find(({ id }) => id === route.query.collection) ?? collections.value?.[0],
+)
+
+async function select({ id }: Collection) {
+  await router.replace({ query: { collection: id } })
+}
+
+async function showSaved(collection: Collection) {
+  await select(collection)
+  await reload()
+}
+
+async function destination() {
+  if (current.value) return current.value.name
+  const body = { name: t('knowledge.collection.firstName'), visibility: firstVisibility.value }
+  await showSaved(await unwrap(api.POST('/api/admin/knowledge/collections', { body })))
+  return body.name
+}
+
+function remove({ id, name, documentCount }: Collection) {
+  confirmDelete(
+    t('knowledge.collection.deleteTitle'),
+    t('knowledge.collection.deleteText', { name, count: n(documentCount) }, documentCount),
+    async () => {
+      await unwrap(
+        api.DELETE('/api/admin/knowledge/collections/{collection_id}', { params: { path: { collection_id: id } } }),
+      )
+      await reload()
+    },
+  )
+}
+</script>
+
+<template>
+  <PageFrame :title="t('knowledge.title')" :lead="t('knowledge.lead')">
+    <template #actions>
+      <NButton v-if="collections" @click="dialog = {}"
+        ><template #icon><Plus /></template>{{ t('knowledge.collection.new') }}</NButton
+      >
+    </template>
+
+    <LoadState v-if="!collections" :error="error" @retry="reload" />
+    <template v-else>
+      <nav v-if="current" class="tabs" :aria-label="t('knowledge.collection.list')">
+        <button
+          v-for="collection in collections"
+          :key="collection.id"
+          class="row"
+          :aria-current="collection === current"
+          @click="select(collection)"
+        >
+          <component :is="collection.visibility === 'public' ? Globe : Lock" />
+          <span class="truncate">{{ collection.name }}</span>
+          <span class="count small">{{ n(collection.documentCount) }}</span>
+        </button>
+      </nav>
+
+      <div class="stack">
+        <div v-if="current" class="row">
+          <p class="grow muted">
+            <strong>{{ t(`knowledge.visibility.${current.visibility}`) }}</strong>
+            {{ t(`knowledge.visibility.${current.visibility}Text`) }}
+          </p>
+          <IconButton
+            :icon="Pencil"
+            :label="t('knowledge.collection.edit')"
+            @click="dialog = { collection: current }"
+          />
+          <IconButton :icon="Trash2" :label="t('knowledge.collection.delete')" @click="remove(current)" />
+        </div>
+        <UploadZone :destination="destination" :roomy="!current?.documentCount" />
+        <UploadReport />
+      </div>
+
+      <DocumentList v-if="current" :key="current.id" :collection="current" @changed="reload" />
+      <div v-else class="stack">
+        <VisibilityChoice v-model="firstVisibility" />
+        <p class="muted">{{ t('knowledge.collection.first', { name: t('knowledge.collection.firstName') }) }}</p>
+      </div>
+    </template>
+
+    <CollectionDialog v-if="dialog" :collection="dialog.collection" @saved="showSaved" @close="dialog = undefined" />
+  </PageFrame>
+</template>
+
+<style scoped>
+.tabs {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 0 24px;
+  margin-bottom: -8px;
+  border-bottom: 1px solid var(--line);
+}
+.tabs button {
+  max-width: min(280px, 100%);
+  margin-bottom: -1px;
+  padding-block: 10px;
+  border-bottom: 2px solid transparent;
+  color: var(--muted);
+  font-weight: 500;
+}
+.tabs button:hover {
+  color: var(--text);
+}
+.tabs [aria-current='true'] {
+  border-color: var(--accent);
+  color: var(--text);
+}
+.count {
+  padding: 0 7px;
+  border-radius: 10px;
+  background: var(--hover);
+}
+strong {
+  margin-inline-end: 4px;
+  color: var(--text);
+  font-weight: 500;
+}
+</style>

@@ -1,0 +1,76 @@
+<script setup lang="ts">
+import { FileText } from '@lucide/vue'
+import { useI18n } from 'vue-i18n'
+
+import type { Citation } from '@/api/types'
+import { usePlace } from '@/design/place'
+
+defineProps<{ citation: Citation; numbered: boolean; active: boolean }>()
+
+const { t, n } = useI18n()
+const place = usePlace()
+</script>
+
+<template>
+  <button class="citation card" :class="{ active }" :aria-expanded="active">
+    <span v-if="numbered" class="badge number">{{ citation.number }}</span>
+    <span v-else class="badge muted"><FileText /></span>
+    <span class="body">
+      <span class="row">
+        <strong class="truncate grow">{{ citation.document }}</strong>
+        <span class="score muted small">{{
+          t('portal.citation.score', {
+            score: n(citation.score, { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
+          })
+        }}</span>
+      </span>
+      <span v-if="place(citation)" class="muted small">{{ place(citation) }}</span>
+      <span class="quote muted" dir="auto">{{ citation.quote }}</span>
+    </span>
+  </button>
+</template>
+
+<style scoped>
+.citation {
+  display: flex;
+  gap: 12px;
+  width: 100%;
+  padding: 14px 16px;
+}
+.active {
+  border-color: var(--accent);
+}
+.badge {
+  display: grid;
+  flex: none;
+  place-items: center;
+  width: 22px;
+  height: 22px;
+  border-radius: 6px;
+}
+.number {
+  background: var(--accent-soft);
+  color: var(--accent-strong);
+  font-size: var(--text-xs);
+  font-weight: 600;
+}
+.body {
+  display: grid;
+  flex: 1;
+  grid-template-columns: minmax(0, 1fr);
+}
+strong {
+  font-weight: 600;
+}
+.score {
+  flex: none;
+  font-variant-numeric: tabular-nums;
+}
+.quote {
+  display: -webkit-box;
+  margin-top: 8px;
+  overflow: hidden;
+  -webkit-box-orient: vertical;
+  -webkit-line-clamp: 3;
+}
+</style>

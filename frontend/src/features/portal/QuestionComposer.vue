@@ -1,0 +1,124 @@
+<script setup lang="ts">
+import { ArrowUp, Square } from '@lucide/vue'
+import { useTextareaAutosize } from '@vueuse/core'
+import { NButton, NSelect } from 'naive-ui'
+import { computed, useTemplateRef } from 'vue'
+import { useI18n } from 'vue-i18n'
+
+const props = defineProps<{ maxLength: number; collections: string[]; sending: boolean; answering: boolean }>()
+const emit = defineEmits<{ send: []; stop: [] }>()
+const question = defineModel<string>('question', { required: true })
+const chosen = defineModel<string[]>('chosen', { required: true })
+
+const { t, n } = useI18n()
+const field = useTemplateRef('field')
+useTextareaAutosize({ element: field, input: question })
+
+// Counted in code points, as the server counts.
+const length = computed(() => [...question.value.trim()].length)
+const tooLong = computed(() => length.value > props.maxLength)
+const ready = computed(() => length.value > 0 && !tooLong.value && !props.sending && !props.answering)
+const options = computed(() => props.collections.map((name) => ({ label: name, value: name })))
+
+function send() {
+  if (ready.value) emit('send')
+}
+
+function onEnter(event: KeyboardEvent) {
+  // Safari ends an IME composition before this keydown, and only the key code tells.
+  if (event.shiftKey || event.isComposing || event.keyCode === 229) return
+  event.preventDefault()
+  send()
+}
+
+defineExpose({ focus: () => field.value?.focus() })
+</script>
+
+<template>
+  <form class="composer card" @submit.prevent="send">
+    <textarea
+      ref="field"
+      v-model="question"
+      rows="1"
+      dir="auto"
+      enterkeyhint="send"
+      :aria-label="t('portal.composer.label')"
+      :aria-invalid="tooLong"
+      :placeholder="t('portal.composer.placeholder')"
+      @keydown.enter="onEnter"
+    />
+    <div class="tools row">
+      <NSelect
+        v-if="collections.length > 1"
+        v-model:value="chosen"
+        class="picker"
+        role="group"
+        multiple
+        size="small"
+        max-tag-count="responsive"
+        :consistent-menu-width="false"
+        :options="options"
+        :placeholder="t('portal.composer.allCollections')"
+        :aria-label="t('portal.composer.collections')"
+      />
+      <span class="length grow small" :class="tooLong ? 'danger' : 'muted'" role="status">
+        <template v-if="length > maxLength * 0.9">
+          {{
+            t(tooLong ? 'portal.composer.tooLong' : 'portal.composer.length', {
+              length: n(length),
+              limit: n(maxLength),
+            })
+          }}
+        </template>
+      </span>
+      <NButton v-if="answering" circle secondary :aria-label="t('portal.composer.stop')" @click="emit('stop')"
+        ><Square fill="currentColor"
+      /></NButton>
+      <NButton
+        v-else
+        circle
+        type="primary"
+        attr-type="submit"
+        :disabled="!ready"
+        :aria-label="t('portal.composer.send')"
+        ><ArrowUp
+      /></NButton>
+    </div>
+  </form>
+</template>
+
+<style scoped>
+.composer {
+  border-radius: 18px;
+  box-shadow: var(--shadow);
+  transition: border-color 0.15s;
+}
+.composer:focus-within {
+  border-color: var(--accent);
+}
+textarea {
+  display: block;
+  width: 100%;
+  max-height: 30dvh;
+  padding: 16px 18px 4px;
+  border: 0;
+  outline: none;
+  background: none;
+  color: inherit;
+  font: inherit;
+  font-size: var(--text-md);
+  resize: none;
+}
+textarea::placeholder {
+  color: var(--muted);
+}
+.tools {
+  padding: 0 10px 10px 16px;
+}
+.picker {
+  width: 170px;
+}
+.length {
+  text-align: end;
+}
+</style>

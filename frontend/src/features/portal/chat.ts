@@ -1,0 +1,163 @@
+import { defineStore } from 'pinia'
+import { computed, ref, shallowRef } from 'vue'
+
+import { api, unwrap } from '@/api/client'
+import type { RunEvent, Turn } from '@/api/types'
+
+import { useConversations } from './conversations'
+import { newMessage, reduce, type Message } from './message'
+import { followRun, type RunSource } from './stream'
+
+const PAGE_SIZE = 20
+
+export type Connection = 'live' | 'reconnecting' | 'lost'
+
+/** The conversation on screen. */
+export const useChat = defineStore('chat', () => {
+  const conversations = useConversations()
+  const conversationId = ref<string>()
+  const messages = shallowRef<Message[]>([])
+  const earlierCount = ref(0)
+  const loading = ref(false)
+  const error = shallowRef<unknown>()
+  const connections = ref<Record<string, Connection>>({})
+  const running = computed(() =>
+    messages.value.findLast(({ outcome, runId }) => !outcome && connections.value[runId] !== 'lost'),
+  )
+  // Leaving a conversation drops its requests. Its runs go on in the server.
+  let visit = new AbortController()
+
+  async function open(id: string | undefined) {
+    visit.abort()
+    const { signal } = (visit = new AbortController())
+    conversationId.value = id
+    messages.value = []
+    connections.value = {}
+    earlierCount.value = 0
+    error.value = undefined
+    loading.value = id !== undefined
+    if (id === undefined) return
+    try {
+      await loadEarlier()
+    } catch (failure) {
+      if (!signal.aborted) error.value = failure
+    } finally {
+      if (!signal.aborted) loading.value = false
+    }
+  }
+
+  async function loadEarlier() {
+    const { items, total } = await unwrap(
+      api.GET('/api/chat/conversations/{conversation_id}/messages', {
+        params: {
+          path: { conversation_id: conversationId.value! },
+          query: { limit: PAGE_SIZE, offset: messages.value.length },
+        },
+        signal: visit.signal,
+      }),
+    )
+    // Questions asked in another tab shift the pages.
+    const earlier = items.filter((turn) => !messages.value.some(({ runId }) => runId === turn.runId)).reverse()
+    messages.value = [...earlier.map(restore), ...messages.value]
+    earlierCount.value = earlier.length ? total - messages.value.length : 0
+    for (const turn of earlier) if (!turn.answer) void resume(turn.runId)
+  }
+
+  /** Resolves once the server has taken the question; the answer goes on arriving. */
+  async function ask(question: string, collections: string[]) {
+    const { signal } = visit
+    const body = await unwrap(
+      api.POST('/api/chat/stream', {
+        body: {
+          question,
+          conversationId: conversationId.value,
+          collections: collections.length ? collections : undefined,
+        },
+        parseAs: 'stream',
+        signal,
+      }),
+    )
+    await new Promise<void>((accepted, refused) => {
+      let runId: string | undefined
+      followRun({
+        body,
+        signal,
+        // Without a run's id there is nothing to resume, so the send has failed.
+        resume: (lastEventId) => openEvents(runId!, lastEventId, signal),
+        onReconnecting() {
+          if (!runId) throw new Error('The stream ended before its first event.')
+          connections.value[runId] = 'reconnecting'
+        },
+        onEvent(event) {
+          if (event.type === 'meta' && !runId) {
+            runId = event.runId
+            conversationId.value = event.conversationId
+            messages.value = [...messages.value, newMessage(runId, question)]
+            void conversations.reload()
+            accepted()
+          }
+          if (runId) apply(runId, event)
+        },
+      }).then(accepted, (failure) => (runId ? (connections.value[runId] = 'lost') : refused(failure)))
+    })
+  }
+
+  /** Replays a run from its first event, and follows it to the end. */
+  async function resume(runId: string) {
+    const { signal } = visit
+    update(runId, ({ question }) => newMessage(runId, question))
+    connections.value[runId] = 'live'
+    const source: RunSource = {
+      signal,
+      resume: (lastEventId) => openEvents(runId, lastEventId, signal),
+      onReconnecting: () => (connections.value[runId] = 'reconnecting'),
+      onEvent: (event) => apply(runId, event),
+    }
+    await followRun(source).catch(() => (connections.value[runId] = 'lost'))
+  }
+
+  async function stop() {
+    if (!running.value) return
+    await unwrap(api.POST('/api/chat/runs/{run_id}/stop', { params: { path: { run_id: running.value.runId } } }))
+  }
+
+  function apply(runId: string, event: RunEvent) {
+    connections.value[runId] = 'live'
+    update(runId, (message) => reduce(message, event))
+  }
+
+  function update(runId: string, change: (message: Message) => Message) {
+    messages.value = messages.value.map((message) => (message.runId === runId ? change(message) : message))
+  }
+
+  return {
+    conversationId,
+    messages,
+    earlierCount,
+    loading,
+    error,
+    connections,
+    running,
+    open,
+    loadEarlier,
+    ask,
+    resume,
+    stop,
+  }
+})
+
+function restore({ runId, question, events, answer }: Turn): Message {
+  const message = events.reduce(reduce, newMessage(runId, question))
+  return answer ? reduce(message, { ...answer, type: 'final' }) : message
+}
+
+function openEvents(runId: string, lastEventId: string | undefined, signal: AbortSignal) {
+  return unwrap(
+    api.GET('/api/chat/runs/{run_id}/events', {
+      params: { path: { run_id: runId } },
+      headers: { 'Last-Event-ID': lastEventId },
+      parseAs: 'stream',
+      signal,
+    }),
+  )
+}

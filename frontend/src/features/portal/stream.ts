@@ -1,0 +1,45 @@
+import { promiseTimeout } from '@vueuse/core'
+import { EventSourceParserStream } from 'eventsource-parser/stream'
+
+import { ApiError } from '@/api/client'
+import type { RunEvent } from '@/api/types'
+
+type Body = ReadableStream<Uint8Array<ArrayBuffer>>
+
+export interface RunSource {
+  /** The stream that asking opened, if this page asked. */
+  body?: Body
+  resume: (lastEventId: string | undefined) => Promise<Body>
+  signal: AbortSignal
+  onEvent: (event: RunEvent) => void
+  onReconnecting: () => void
+}
+
+const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000, 8000, 8000]
+
+/** Delivers each event of a run once, across dropped connections, until `final`. Throws if the run stays out of reach. */
+export async function followRun({ body, resume, signal, onEvent, onReconnecting }: RunSource): Promise<void> {
+  let lastEventId: string | undefined
+  let failures = 0
+  while (!signal.aborted) {
+    try {
+      const stream = body ?? (await resume(lastEventId))
+      const reader = stream.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
+      for (let next = await reader.read(); !next.done && !signal.aborted; next = await reader.read()) {
+        const event = JSON.parse(next.value.data) as RunEvent
+        lastEventId = next.value.id ?? lastEventId
+        failures = 0
+        onEvent(event)
+        if (event.type === 'final') return
+      }
+      throw new Error('The stream ended before its final event.')
+    } catch (error) {
+      if (signal.aborted) return
+      const delay = RETRY_DELAYS_MS[failures++]
+      if (delay === undefined || (error instanceof ApiError && error.status < 500)) throw error
+      body = undefined
+      onReconnecting()
+      await promiseTimeout(delay)
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import { createRouter, createWebHistory } from 'vue-router'
+
+import { adminPages } from '@/features/admin/pages'
+import PortalPage from '@/features/portal/PortalPage.vue'
+
+export function createAppRouter() {
+  return createRouter({
+    history: createWebHistory(),
+    routes: [
+      { path: '/', name: 'portal', component: PortalPage },
+      { path: '/c/:conversationId', name: 'conversation', component: PortalPage, props: true },
+      { path: '/sign-in', name: 'sign-in', component: () => import('@/features/account/SignInPage.vue') },
+      {
+        path: '/admin',
+        component: () => import('@/features/admin/AdminLayout.vue'),
+        children: [
+          { path: '', name: 'admin', redirect: { name: 'knowledge' } },
+          ...adminPages.map(({ name, component }) => ({ path: name, name, component })),
+        ],
+      },
+      { path: '/:unknown(.*)', component: () => import('@/design/MissingPage.vue') },
+    ],
+  })
+}
