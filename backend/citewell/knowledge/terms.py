@@ -13,6 +13,7 @@ import regex
 import Stemmer
 
 MAX_TERM_LENGTH = 48
+_MAX_CJK_WORD = 4
 
 STOP_WORDS = frozenset(
     regex.findall(
@@ -32,6 +33,7 @@ _TOKEN = regex.compile(
     rf"(?V1)({_UNSPACED}+)|{_WORD}(?:(?:[-_/.']|(?<=\d),(?=\d{{3}}(?!\d))){_WORD})*(?:\+\+|#(?!\w))?"
 )
 _PART = regex.compile(r"\d+(?:\.\d+)*|[^-_/.\d]+")
+_PHRASE_WORD = regex.compile(rf"(?V1){_UNSPACED}|{_LETTER}+[+#]*|[0-9]+")
 _HAN = regex.compile(r"\p{Han}")
 _SPACED_CODE = regex.compile(
     r"(?<![A-Za-z0-9])(?!(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD) )"
@@ -83,10 +85,16 @@ def content_terms(text: str) -> list[str]:
     return _terms(_CJK_GRAMMAR.sub(" ", _plain(text)), skip_stop_words=True)
 
 
-def short_cjk_terms(text: str) -> set[str]:
-    """Two-character words that stand alone in a question, once its grammar is taken away."""
-    runs = (match[1] for match in _TOKEN.finditer(_CJK_GRAMMAR.sub(" ", _plain(text))))
-    return {run for run in runs if run and len(run) == 2}
+def words_in(text: str) -> list[str]:
+    """Stems in their order, for matching a phrase. In a script without spaces, each character is a word."""
+    stemmer = Stemmer.Stemmer("english", 0)
+    return [stemmer.stemWord(word) for word in _PHRASE_WORD.findall(fold(text))]
+
+
+def lone_cjk_term(text: str) -> str | None:
+    """The question's one word, if that is all that is left once its grammar is taken away."""
+    runs = [match[1] for match in _TOKEN.finditer(_CJK_GRAMMAR.sub(" ", _plain(text)))]
+    return str(runs[0]) if len(runs) == 1 and runs[0] and len(runs[0]) <= _MAX_CJK_WORD else None
 
 
 def codes_in(text: str) -> set[str]:

@@ -22,6 +22,11 @@ class Query:
     synonyms: tuple[str, ...] = ()
     """The documents' words for phrases in the question, from the admin's map."""
 
+    @property
+    def expanded(self) -> str:
+        """What a model should read: `text`, and its synonyms."""
+        return f"{self.text} ({', '.join(self.synonyms)})" if self.synonyms else self.text
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -33,7 +38,7 @@ class Hit:
     page: int | None
     text: str
     score: float
-    """From 0 to 1: the relevance where there is one, else the fused rank's share of the best possible."""
+    """From 0 to 1, falling down the list. It comes from ranks, so it does not say that a passage is relevant."""
     relevance: float | None = None
     """The reranker's judgement; None when it failed or does not know the language."""
     similarity: float | None = None

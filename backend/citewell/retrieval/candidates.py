@@ -1,0 +1,110 @@
+"""The passages that the channels found, and the order in which they stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Float, and_, cast, func, null, select
+
+from citewell.db.connection import Database
+from citewell.db.index_tables import Chunk, ChunkEmbedding
+from citewell.db.knowledge_tables import Document
+from citewell.knowledge.access import AccessScope
+from citewell.knowledge.terms import passage_text
+from citewell.retrieval.evidence import Hit, Query
+from citewell.retrieval.fusion import Ranking, fuse_by_rank
+from citewell.retrieval.keywords import KeywordMatches, query_terms
+from citewell.retrieval.literals import Literals
+from citewell.retrieval.vectors import Probe, VectorMatches
+
+
+@dataclass(frozen=True)
+class Candidates:
+    hits: list[Hit]
+    """Those most worth reranking first."""
+    rankings: list[Ranking]
+    literals: Literals
+
+    def ranked(self, *, k: int) -> list[Hit]:
+        """By fused rank, except that holding more of the question's literals beats any rank."""
+        fused = fuse_by_rank(self.rankings, k=k)
+        scored = (
+            replace(hit, score=(_held(self.literals, hit) + fused.get(hit.chunk_id, 0.0)) / (len(self.literals) + 1))
+            for hit in self.hits
+        )
+        return sorted(scored, key=lambda hit: -hit.score)
+
+
+async def gather_candidates(
+    database: Database,
+    query: Query,
+    scope: AccessScope,
+    keywords: KeywordMatches,
+    vectors: VectorMatches,
+    *,
+    k: int,
+    limit: int,
+) -> Candidates:
+    rankings = [Ranking(list(keywords.scores)), Ranking(vectors.chunk_ids)]
+    fused = list(fuse_by_rank(rankings, k=k))
+    literal_ids = set(keywords.literal_ids)
+    wanted = dict.fromkeys([*fused[:limit], *(each for each in fused if each in literal_ids), *keywords.literal_ids])
+    hits = await _load(database, list(wanted), query, scope, keywords.rarities, vectors.probe)
+
+    literals = Literals.of(query.text)
+    holding = sorted((hit for hit in hits if _held(literals, hit)), key=lambda hit: -_held(literals, hit))
+    # Half the places at most: a product's manual answers in many passages that do not repeat its code.
+    chosen = {hit.chunk_id: hit for hit in [*holding[: (limit + 1) // 2], *hits]}
+    return Candidates(list(chosen.values())[:limit], rankings, literals)
+
+
+def _held(literals: Literals, hit: Hit) -> int:
+    return literals.count_in(f"{hit.document}\n{passage_text(hit.heading, hit.text)}")
+
+
+async def _load(
+    database: Database,
+    chunk_ids: Sequence[int],
+    query: Query,
+    scope: AccessScope,
+    rarities: dict[str, float],
+    probe: Probe | None,
+) -> list[Hit]:
+    """In the order given, without any that were deleted or hidden since the search."""
+    if not chunk_ids:
+        return []
+    statement = (
+        select(Chunk, Document.name, Document.live_version, func.tsvector_to_array(Chunk.terms))
+        .join(Document)
+        .where(Chunk.id == func.any(list(chunk_ids)), Document.collection_id.in_(scope.collection_ids()))
+        .add_columns(-probe.distance() if probe else cast(null(), Float))
+    )
+    if probe:
+        statement = statement.outerjoin(
+            ChunkEmbedding, and_(ChunkEmbedding.chunk_id == Chunk.id, probe.in_generation())
+        )
+    async with database.session() as session:
+        rows = (await session.execute(statement)).all()
+
+    asked = query_terms(query.text)
+    hits = {
+        chunk.id: Hit(
+            chunk_id=chunk.id,
+            document_id=chunk.document_id,
+            document=name,
+            version=version,
+            heading=tuple(chunk.heading),
+            page=chunk.page,
+            text=chunk.text,
+            score=0.0,
+            similarity=similarity,
+            coverage=_coverage(set(terms), asked, rarities),
+        )
+        for chunk, name, version, terms, similarity in rows
+    }
+    return [hits[chunk_id] for chunk_id in chunk_ids if chunk_id in hits]
+
+
+def _coverage(held: set[str], asked: list[str], rarities: dict[str, float]) -> float:
+    """A synonym's terms count when held and cost nothing when not, so they make up for the word that was typed."""
+    whole = sum(rarities.get(term, 0.0) for term in asked)
+    return min(1.0, sum(rarity for term, rarity in rarities.items() if term in held) / whole) if whole else 0.0

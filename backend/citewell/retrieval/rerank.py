@@ -1,0 +1,40 @@
+"""A cross-encoder's second opinion. Search goes on without it."""
+
+import logging
+from dataclasses import replace
+
+from citewell.core.events import StageResult
+from citewell.knowledge.terms import passage_text
+from citewell.models.local import LocalModels
+from citewell.retrieval.candidates import Candidates
+from citewell.retrieval.evidence import Query
+from citewell.retrieval.fusion import Ranking
+
+logger = logging.getLogger(__name__)
+
+
+async def rerank(
+    models: LocalModels, query: Query, candidates: Candidates, report: StageResult, *, limit: int
+) -> tuple[Candidates, str | None]:
+    """The candidates, the first `limit` of them judged, and the judge's name. `report` says why if there is none."""
+    passages = {hit.chunk_id: passage_text(hit.heading, hit.text) for hit in candidates.hits[:limit]}
+    if not passages:
+        report.status, report.detail = "skipped", "The search found no passages."
+        return candidates, None
+    try:
+        reranker = await models.reranker()
+        if not (reranker.understands(query.text) and reranker.understands(next(iter(passages.values())))):
+            report.status = "skipped"
+            report.detail = "The reranker does not know this language, so the search's order stands."
+            return candidates, None
+        scores = await reranker.score(query.expanded, list(passages.values()))
+        relevance = dict(zip(passages, scores, strict=True))
+    except Exception:
+        logger.exception("Reranking failed")
+        report.status, report.detail = "failed", "The reranker failed, so the search's order stands."
+        return candidates, None
+
+    # One more vote, not the last word: alone, its order is worse than the channels' on some collections.
+    vote = Ranking(sorted(relevance, key=lambda chunk_id: -relevance[chunk_id]))
+    hits = [replace(hit, relevance=relevance.get(hit.chunk_id)) for hit in candidates.hits]
+    return replace(candidates, hits=hits, rankings=[*candidates.rankings, vote]), reranker.name

@@ -1,0 +1,59 @@
+"""question -> rewrite -> BM25 + vectors -> fusion -> rerank -> evidence."""
+
+import asyncio
+from collections.abc import Sequence
+
+from citewell.core.events import Emit, stage
+from citewell.core.settings import Settings
+from citewell.db.connection import Database
+from citewell.knowledge.access import AccessScope
+from citewell.models.local import LocalModels
+from citewell.retrieval.candidates import gather_candidates
+from citewell.retrieval.evidence import Evidence, Turn
+from citewell.retrieval.keywords import search_keywords
+from citewell.retrieval.rerank import rerank
+from citewell.retrieval.rewrite import rewrite
+from citewell.retrieval.vectors import search_vectors
+
+CHANNEL_DEPTH = 100
+"""How many chunks each channel ranks, which is also the most that one search returns."""
+
+
+class Retriever:
+    def __init__(self, database: Database, models: LocalModels) -> None:
+        self._database = database
+        self._models = models
+
+    async def find(
+        self,
+        question: str,
+        *,
+        earlier: Sequence[Turn],
+        scope: AccessScope,
+        settings: Settings,
+        emit: Emit,
+        limit: int | None = None,
+    ) -> Evidence:
+        database, models, k = self._database, self._models, settings.rrf_k
+        limit = min(limit or settings.passages, CHANNEL_DEPTH)
+
+        with stage(emit, "rewrite") as report:
+            query = await asyncio.to_thread(rewrite, question, earlier, settings.synonyms)
+            report.query = query.text
+
+        with stage(emit, "search") as report:
+            keywords, vectors = await asyncio.gather(
+                search_keywords(database, query, scope, limit=CHANNEL_DEPTH),
+                search_vectors(database, models, query, scope, limit=CHANNEL_DEPTH),
+            )
+            candidates = await gather_candidates(
+                database, query, scope, keywords, vectors, k=k, limit=max(limit, settings.candidates)
+            )
+            report.count = len(candidates.hits)
+
+        with stage(emit, "rerank") as report:
+            candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates)
+            hits = candidates.ranked(k=k)[:limit]
+            report.count = len(hits)
+
+        return Evidence(query, hits, reranker)

@@ -1,0 +1,13 @@
+"""From what a person typed to what is searched for."""
+
+from collections.abc import Mapping, Sequence
+
+from citewell.core.text import storable
+from citewell.retrieval.evidence import Query, Turn
+from citewell.retrieval.synonyms import synonyms_for
+
+
+def rewrite(question: str, earlier: Sequence[Turn], synonyms: Mapping[str, Sequence[str]]) -> Query:
+    asked = storable(question).strip()
+    text = asked
+    return Query(asked, text, synonyms_for(text, synonyms))

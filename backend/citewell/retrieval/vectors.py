@@ -1,0 +1,88 @@
+"""Nearest chunks in the active generation's space."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import ColumnElement, Float, SQLColumnExpression, cast, func, literal, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from citewell.db.connection import Database
+from citewell.db.index_tables import Chunk, ChunkEmbedding, IndexGeneration
+from citewell.knowledge import index
+from citewell.knowledge.access import AccessScope
+from citewell.models.local import LocalModels
+from citewell.models.protocols import Vectors
+from citewell.retrieval.evidence import Query
+from citewell.retrieval.scans import begin_scan
+
+_EF_SEARCH = 200
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A query's vector, tied to the only generation that it may be compared with."""
+
+    generation: IndexGeneration
+    vector: Vectors
+
+    def in_generation(self) -> ColumnElement[bool]:
+        return ChunkEmbedding.generation_id == self.generation.id
+
+    def distance(self, embedding: SQLColumnExpression[Any] = ChunkEmbedding.embedding) -> ColumnElement[float]:
+        """The cosine, negated: all vectors have unit length."""
+        return embedding.op("<#>", return_type=Float)(cast(literal(self.vector.tolist(), HALFVEC()), HALFVEC()))
+
+
+@dataclass(frozen=True)
+class VectorMatches:
+    chunk_ids: list[int]
+    """Nearest first."""
+    probe: Probe | None
+    """None until something has been indexed."""
+
+
+async def search_vectors(
+    database: Database, models: LocalModels, query: Query, scope: AccessScope, *, limit: int
+) -> VectorMatches:
+    async with database.session() as session:
+        generation = await index.active_generation(session)
+    if generation is None:
+        return VectorMatches([], None)
+    embedder = await models.embedder(generation.model)
+    probe = Probe(generation, await embedder.embed_query(query.expanded))
+    async with database.session() as session:
+        return VectorMatches(await nearest(session, probe, scope, limit=limit), probe)
+
+
+async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:
+    visible = await begin_scan(session, scope)
+    if visible > index.EXACT_SCAN_LIMIT and await index.has_hnsw(session, probe.generation):
+        await session.execute(
+            select(
+                func.set_config("hnsw.ef_search", str(_EF_SEARCH), True),
+                func.set_config("hnsw.iterative_scan", "relaxed_order", True),
+            )
+        )
+        # Only this expression is indexed, so the planner cannot turn the exact scan below into an approximate one.
+        indexed = cast(ChunkEmbedding.embedding, HALFVEC(probe.generation.dimensions))
+        found = await _closest(session, probe, probe.distance(indexed), scope, limit)
+        # The graph walk gives up when it meets little but hidden chunks.
+        if len(found) == limit:
+            return found
+    return await _closest(session, probe, probe.distance(), scope, limit)
+
+
+async def _closest(
+    session: AsyncSession, probe: Probe, distance: ColumnElement[float], scope: AccessScope, limit: int
+) -> list[int]:
+    labelled = distance.label("distance")
+    rows = await session.execute(
+        select(labelled, ChunkEmbedding.chunk_id)
+        .join(Chunk)
+        .where(probe.in_generation(), Chunk.document_id.in_(scope.document_ids()))
+        .order_by(labelled)
+        .limit(limit)
+    )
+    # An iterative scan returns rows slightly out of order.
+    return [chunk_id for _, chunk_id in sorted(rows.all())]
