@@ -20,7 +20,8 @@ _TITLE = re.compile(r"^title *[:=](.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORE
 # Site generators fill these in before the Markdown is read; left there, their spaces would break the link.
 _TEMPLATE_IN_TARGET = re.compile(r"(\]\(|\]: )[^\s(){]{0,200}(?:\{[{%][^{}\n]{1,300}[%}]\}\}?[^\s(){]{0,200})+")
 _CODE_OR_TEMPLATE = re.compile(
-    r"(?P<code>`+[^`]{1,500}`+)|\{%[^%]{0,1000}%\}|\{\{[<%].{0,1000}?[>%]\}\}|\{:[^{}\n]{1,200}\}|\{#[\w-]+\}|\{# [^{}]{0,1000} #\}"
+    r"(?P<code>`+[^`]{1,500}`+)|\{%[^%]{0,1000}%\}|\{\{[<%].{0,1000}?[>%]\}\}"
+    r"|\{:[^{}\n]{1,200}\}|\{#[\w-]+\}|\{# [^{}]{0,1000} #\}"
 )
 _TEMPLATE_LABEL = re.compile(r"\{%-? *(?!include|render|extends|page|link|if|when)\w+ +\"([^\"/.]+)\" *-?%\}")
 
