@@ -98,6 +98,9 @@ class Postgres(LocalServer):
         with self.account.start(
             [self.programs / program, *arguments], folder=folder, log=self.log, stdin=subprocess.PIPE
         ) as process:
-            process.communicate(sql.encode())
+            try:
+                process.communicate(sql.encode())
+            finally:
+                process.terminate()
         if process.returncode != 0:
             raise self.failure("could not create its database")
