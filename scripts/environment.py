@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -24,10 +25,17 @@ def main() -> None:
     dev = parser.parse_args().dev
     with Path(sys.prefix, "pyvenv.cfg").open("rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        set_up_web_app(dev=dev)
-        install_python_packages(dev=dev)
-        if dev:
-            install_browser()
+        needs_npm = dev or not web_app.is_built()
+        if needs_npm:
+            install_node()
+        with ThreadPoolExecutor() as pool:
+            steps = [pool.submit(install_python_packages, dev=dev)]
+            if needs_npm:
+                steps.append(pool.submit(build_web_app))
+            if dev:
+                steps.append(pool.submit(install_browser))
+        for finished in steps:
+            finished.result()
 
 
 @contextmanager
@@ -36,7 +44,7 @@ def step(doing: str, *, needs: str) -> Iterator[None]:
     try:
         yield
     except subprocess.CalledProcessError:
-        sys.exit(f"\n{doing} failed; the cause is above. It needs {needs}. Run the same command to go on from here.")
+        sys.exit(f"\n{doing} failed; its error is above. It needs {needs}. Run the same command to go on from here.")
 
 
 def say(message: str) -> None:
@@ -52,15 +60,16 @@ def pip_install(*arguments: str | Path, silent: bool = False) -> None:
     )
 
 
-def set_up_web_app(*, dev: bool) -> None:
-    built = web_app.is_built()
-    if (dev or not built) and not web_app.has_node():
+def install_node() -> None:
+    if not web_app.has_node():
         with step("Installing Node.js into .venv", needs="access to PyPI"):
             pip_install(web_app.NODE_PACKAGE)
-    if dev or not built:
-        with step("Preparing the web app", needs="access to the npm registry"):
-            web_app.install_packages()
-            web_app.build()
+
+
+def build_web_app() -> None:
+    with step("Preparing the web app", needs="access to the npm registry"):
+        web_app.install_packages()
+        web_app.build()
 
 
 def install_python_packages(*, dev: bool) -> None:
@@ -72,18 +81,20 @@ def install_python_packages(*, dev: bool) -> None:
     if (with_dev if dev else plain).is_fresh():
         return
     with step("Installing Python packages", needs="access to PyPI and 3 GB of disk space"):
-        if sys.platform == "linux" and not shutil.which("nvidia-smi"):
+        if sys.platform == "linux":
             install_cpu_torch()
-        pip_install("--constraint", CONSTRAINTS.name, "--editable", ".[dev]" if dev else ".")
+        # Compiling every module ahead takes longer than the tests take to compile those they import.
+        project = ("--no-compile", "--editable", ".[dev]") if dev else ("--editable", ".")
+        pip_install("--constraint", CONSTRAINTS.name, *project)
     plain.write()
     if dev:
         with_dev.write()
 
 
 def install_cpu_torch() -> None:
-    """On Linux, PyPI's torch brings gigabytes of CUDA libraries."""
+    """On Linux, PyPI's torch brings gigabytes of CUDA libraries, and Citewell uses torch only to convert models."""
     pin = next(line for line in CONSTRAINTS.read_text().splitlines() if line.startswith("torch=="))
-    quickly = ("--no-deps", "--retries", "1", "--timeout", "15", f"{pin}+cpu")
+    quickly = ("--no-deps", "--no-compile", "--retries", "1", "--timeout", "15", f"{pin}+cpu")
     say("Looking for the CPU build of PyTorch")
     # What is installed, and pip's own sources, come first: behind a mirror, PyTorch's index may be out of reach.
     with suppress(subprocess.CalledProcessError):
