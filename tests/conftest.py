@@ -1,14 +1,17 @@
 """Real PostgreSQL, Redis and models, started once; a fresh database and server for each test."""
 
 import os
+from dataclasses import replace
 
 import pytest
+from redis.asyncio import Redis
 
 from citewell.core.config import Config
 from citewell.db.connection import Database
 from citewell.embedded.services import running_services
 from citewell.models.local import LocalModels
 from tests.support.databases import Databases
+from tests.support.server import Client, running_server
 
 # The tests must never reach the database or the files of a real installation.
 for name in [name for name in os.environ if name.startswith("CITEWELL_") and name != "CITEWELL_CACHE"]:
@@ -49,3 +52,29 @@ async def database(database_url):
     database = Database(database_url)
     yield database
     await database.close()
+
+
+@pytest.fixture
+async def urls(services, database_url):
+    async with Redis.from_url(services.redis_url) as redis:
+        await redis.flushall()
+    return replace(services, database_url=database_url)
+
+
+@pytest.fixture
+async def server(config, urls, models):
+    async with running_server(config, urls, models) as server:
+        yield server
+
+
+@pytest.fixture
+async def guest(server):
+    async with Client(server.url) as client:
+        yield client
+
+
+@pytest.fixture
+async def admin(server):
+    async with Client(server.url) as client:
+        await client.sign_in()
+        yield client

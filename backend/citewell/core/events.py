@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 from uuid import UUID
 
+from msgspec.structs import asdict
+
 from citewell.core.answers import Answer, Citation
 from citewell.core.shapes import Shape
 
@@ -44,7 +46,8 @@ class ErrorEvent(Shape, frozen=True, tag="error"):
 
 
 class FinalEvent(Answer, frozen=True, tag="final"):
-    pass
+    def as_answer(self) -> Answer:
+        return Answer(**asdict(self))
 
 
 Event = MetaEvent | StageEvent | SourceEvent | TokenEvent | ErrorEvent | FinalEvent

@@ -1,10 +1,11 @@
 """Looking at documents and their passages."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ARRAY, Select, Uuid, any_, func, literal, select
 
 from citewell.core.errors import NotFoundError
 from citewell.core.shapes import Page, Shape
@@ -85,15 +86,12 @@ class Catalog:
         *,
         status: DocumentStatus | None = None,
         search: str | None = None,
-        ids: Sequence[UUID] | None = None,
     ) -> Page[DocumentInfo]:
         query = _visible(scope).order_by(Document.created_at.desc(), Document.id)
         if status:
             query = query.where(Document.status == status)
         if search:
             query = query.where(Document.name.icontains(storable(search), autoescape=True))
-        if ids is not None:
-            query = query.where(Document.id.in_(ids))
         async with self._database.session() as session:
             rows, total = await fetch_page(session, query, window)
         return Page([describe(*row) for row in rows], total)
@@ -104,6 +102,17 @@ class Catalog:
         if row is None:
             raise missing_document()
         return describe(*row)
+
+    async def watch(self, ids: Sequence[UUID]) -> AsyncIterator[list[DocumentInfo]]:
+        """How these documents stand, again and again, until each is ready, failed or deleted."""
+        query = _visible(AccessScope(sees_private=True)).where(Document.id == any_(literal(list(ids), ARRAY(Uuid))))
+        while True:
+            async with self._database.session() as session:
+                documents = [describe(*row) for row in await session.execute(query.order_by(Document.name))]
+            yield documents
+            if all(document.status in {"ready", "failed"} for document in documents):
+                return
+            await asyncio.sleep(0.2 + len(ids) / 2000)
 
     async def searchable_count(self, scope: AccessScope) -> int:
         query = select(func.count()).where(Document.id.in_(scope.document_ids()), Document.live_version.is_not(None))

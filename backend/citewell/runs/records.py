@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import Any, cast
+from typing import cast
 from uuid import UUID
 
 import msgspec
@@ -96,8 +96,7 @@ async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUI
 
 
 async def _finish(session: AsyncSession, final: FinalEvent, query: str | None, events: list[Numbered]) -> None:
-    result: dict[str, Any] = msgspec.to_builtins(final)
-    del result["type"]
+    result = msgspec.to_builtins(final.as_answer())
     ending = (
         update(Run)
         .where(Run.id == final.run_id, Run.status == "running")

@@ -1,0 +1,43 @@
+"""Everything that a controller, a command or a worker can call on. The server wires it together."""
+
+from dataclasses import dataclass
+
+from redis.asyncio import Redis
+
+from citewell.accounts.rate_limits import RateLimits
+from citewell.accounts.sessions import Sessions
+from citewell.accounts.users import Users
+from citewell.assistant.assistant import Assistant
+from citewell.core.config import Config
+from citewell.db.connection import Database
+from citewell.db.settings_store import SettingsStore
+from citewell.files.store import FileStore
+from citewell.jobs.queue import JobQueue
+from citewell.knowledge.catalog import Catalog
+from citewell.knowledge.collections import Collections
+from citewell.knowledge.documents import Documents
+from citewell.models.local import LocalModels
+from citewell.runs.conversations import Conversations
+from citewell.runs.records import Records
+from citewell.runs.runs import Runs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    config: Config
+    database: Database
+    redis: Redis
+    files: FileStore
+    queue: JobQueue
+    models: LocalModels
+    settings: SettingsStore
+    users: Users
+    sessions: Sessions
+    rate_limits: RateLimits
+    collections: Collections
+    documents: Documents
+    catalog: Catalog
+    conversations: Conversations
+    records: Records
+    runs: Runs
+    assistant: Assistant

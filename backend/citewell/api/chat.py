@@ -1,0 +1,76 @@
+"""Asking, and following or stopping the run that answers."""
+
+from typing import Annotated
+from uuid import UUID
+
+from litestar import Controller, get, post
+from litestar.params import FromPath, HeaderParameter, JSONBody
+from litestar.response import Stream
+from msgspec import Meta
+
+from citewell.api.access import GUESTS, AnyRequest, client_address
+from citewell.api.backend import Backend
+from citewell.api.dependencies import TheBackend, TheCaller
+from citewell.api.event_stream import documented_events, event_stream
+from citewell.core.answers import Answer
+from citewell.core.shapes import Shape
+from citewell.runs.callers import Caller
+from citewell.runs.live import LiveRun
+
+CollectionNames = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=1000)]
+
+
+class Question(Shape, frozen=True):
+    question: str
+    conversation_id: UUID | None = None
+    collections: CollectionNames | None = None
+
+
+async def limit_guest(backend: Backend, caller: Caller, request: AnyRequest) -> None:
+    if caller.account is None:
+        per_minute = (await backend.settings.read()).guest_questions_per_minute
+        await backend.rate_limits.spend("questions", client_address(request), per_minute=per_minute)
+
+
+class ChatController(Controller):
+    path = "/chat"
+    tags = ("Chat",)
+    opt = GUESTS
+
+    @post(status_code=200, operation_id="ask")
+    async def ask(
+        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
+    ) -> Answer:
+        run = await _start(backend, caller, request, data)
+        return (await run.result()).as_answer()
+
+    @post("/stream", status_code=200, responses=documented_events(), operation_id="askStreaming")
+    async def stream(
+        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
+    ) -> Stream:
+        """The run goes on if the connection breaks: follow it again by the `runId` of its first event."""
+        run = await _start(backend, caller, request, data)
+        return event_stream(run.batches())
+
+    @get("/runs/{id:uuid}/events", responses=documented_events(), operation_id="followRun")
+    async def follow(
+        self,
+        backend: TheBackend,
+        caller: TheCaller,
+        id: FromPath[UUID],
+        after: Annotated[int, HeaderParameter(name="Last-Event-ID", ge=0, le=2_000_000_000)] = 0,
+    ) -> Stream:
+        conversation_id = await backend.conversations.conversation_of(caller, id)
+        return event_stream(backend.runs.follow(id, conversation_id, after))
+
+    @post("/runs/{id:uuid}/stop", status_code=204, operation_id="stopRun")
+    async def stop(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> None:
+        await backend.conversations.conversation_of(caller, id)
+        await backend.runs.stop(id)
+
+
+async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Question) -> LiveRun:
+    await limit_guest(backend, caller, request)
+    return await backend.assistant.ask(
+        caller, data.question, conversation_id=data.conversation_id, collections=data.collections
+    )

@@ -1,0 +1,45 @@
+"""Managing collections."""
+
+from uuid import UUID
+
+from litestar import Controller, delete, get, patch, post
+from litestar.params import FromPath, JSONBody
+
+from citewell.api.access import ADMINS
+from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
+from citewell.core.shapes import Page, Shape
+from citewell.db.knowledge_tables import Visibility
+from citewell.knowledge.collections import CollectionInfo
+
+
+class NewCollection(Shape, frozen=True):
+    name: str
+    visibility: Visibility = "private"
+
+
+class CollectionChange(Shape, frozen=True):
+    name: str | None = None
+    visibility: Visibility | None = None
+
+
+class CollectionController(Controller):
+    path = "/admin/knowledge/collections"
+    tags = ("Knowledge",)
+    opt = ADMINS
+
+    @get(operation_id="listCollections")
+    async def page(self, backend: TheBackend, caller: TheCaller, window: TheWindow) -> Page[CollectionInfo]:
+        return await backend.collections.page(caller.scope, window)
+
+    @post(operation_id="createCollection")
+    async def create(self, backend: TheBackend, data: JSONBody[NewCollection]) -> CollectionInfo:
+        return await backend.collections.create(data.name, data.visibility)
+
+    @patch("/{id:uuid}", operation_id="changeCollection")
+    async def change(self, backend: TheBackend, id: FromPath[UUID], data: JSONBody[CollectionChange]) -> CollectionInfo:
+        return await backend.collections.change(id, name=data.name, visibility=data.visibility)
+
+    @delete("/{id:uuid}", operation_id="deleteCollection")
+    async def remove(self, backend: TheBackend, id: FromPath[UUID]) -> None:
+        """Its documents go with it."""
+        await backend.collections.delete(id)

@@ -1,0 +1,37 @@
+"""What the portal needs before the first question."""
+
+import secrets
+from datetime import timedelta
+
+from litestar import Response, get
+
+from citewell.accounts.users import Account
+from citewell.api.access import GUEST_COOKIE, GUESTS, AnyRequest, cookie
+from citewell.api.dependencies import TheBackend, TheCaller
+from citewell.assistant.assistant import MAX_QUESTION_LENGTH
+from citewell.core.shapes import Shape
+from citewell.db.paging import Window
+
+_GUEST_REMEMBERED = timedelta(days=365)
+
+
+class Portal(Shape, frozen=True):
+    user: Account | None
+    collections: list[str]
+    document_count: int
+    suggested_questions: list[str]
+    max_question_length: int
+
+
+@get("/portal", opt=GUESTS, tags=["Chat"], operation_id="getPortal")
+async def portal(backend: TheBackend, caller: TheCaller, request: AnyRequest) -> Response[Portal]:
+    """Also gives a browser the cookie by which a guest lists their conversations."""
+    collections = await backend.collections.page(caller.scope, Window(limit=1000))
+    document_count = await backend.catalog.searchable_count(caller.scope)
+    suggestions = (await backend.settings.read()).suggested_questions if document_count else []
+    names = [collection.name for collection in collections.items]
+    guest_key = caller.guest_key or secrets.token_urlsafe(24)
+    return Response(
+        Portal(caller.account, names, document_count, suggestions, MAX_QUESTION_LENGTH),
+        cookies=[cookie(request, GUEST_COOKIE, guest_key, seconds=int(_GUEST_REMEMBERED.total_seconds()))],
+    )

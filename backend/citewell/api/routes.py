@@ -1,0 +1,34 @@
+"""Every route under /api."""
+
+from litestar import Router
+from litestar.datastructures import CacheControlHeader
+
+from citewell.api.auth import AuthController
+from citewell.api.chat import ChatController
+from citewell.api.collections import CollectionController
+from citewell.api.conversations import ConversationController
+from citewell.api.dependencies import dependencies
+from citewell.api.documents import DocumentController
+from citewell.api.health import health
+from citewell.api.portal import portal
+from citewell.api.search import SearchController
+from citewell.api.settings import SettingsController
+
+
+def api_router() -> Router:
+    return Router(
+        "/api",
+        route_handlers=[
+            health,
+            portal,
+            AuthController,
+            ChatController,
+            ConversationController,
+            SearchController,
+            CollectionController,
+            DocumentController,
+            SettingsController,
+        ],
+        dependencies=dependencies(),
+        cache_control=CacheControlHeader(no_store=True),
+    )

@@ -1,0 +1,134 @@
+"""The `citewell` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from citewell.cli.terminal import printable
+from citewell.core.config import Config
+
+if TYPE_CHECKING:
+    from citewell.api.backend import Backend
+
+Result = TypeVar("Result")
+
+_home_option = click.option(
+    "--home",
+    "config",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=lambda _context, _option, home: Config(home=home) if home else Config(),
+    help="The folder that holds this installation's data.  [env: CITEWELL_HOME]",
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from citewell.db.outages import explain
+
+            if known := explain(error):
+                raise click.ClickException(printable(str(known))) from error
+            raise
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="citewell")
+def main() -> None:
+    """A knowledge-base assistant that shows its evidence, or says that it has none."""
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+
+
+@main.command()
+@_home_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@click.option("--demo", is_flag=True, help="Load a small sample handbook to ask about.")
+def serve(config: Config, host: str, port: int, demo: bool) -> None:
+    """Migrate, then serve the API, the web app and a worker."""
+    from citewell.cli.serve import serve
+    from citewell.server.http import reserve_port
+
+    with suppress(KeyboardInterrupt), reserve_port(host, port) as listener:
+        _run(config, partial(serve, listener=listener, demo=demo))
+
+
+@main.command()
+@_home_option
+def worker(config: Config) -> None:
+    """Do background work only."""
+    from citewell.cli.serve import work
+
+    with suppress(KeyboardInterrupt):
+        _run(config, work)
+
+
+@main.command()
+@_home_option
+def migrate(config: Config) -> None:
+    """Bring the database up to this release. Every other command does so too."""
+
+    async def report(_: "Backend") -> None:
+        click.echo("The database is up to date.")
+
+    _run(config, report)
+
+
+@main.command()
+@_home_option
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--collection", default="General", show_default=True, help="Created if it does not exist.")
+@click.option("--public", is_flag=True, help="Open a newly created collection to guests.")
+def ingest(config: Config, paths: tuple[Path, ...], collection: str, public: bool) -> None:
+    """Add files and folders, and wait until they can be asked about."""
+    from citewell.cli.ingest import ingest
+
+    sys.exit(not _run(config, partial(ingest, paths=paths, collection=collection, public=public)))
+
+
+@main.command()
+@_home_option
+@click.argument("question", nargs=-1, required=True)
+@click.option("--collection", "collections", multiple=True, help="Look only here. Can be repeated.")
+@click.option("--json", "as_json", is_flag=True, help="Print the answer as the API gives it.")
+def ask(config: Config, question: tuple[str, ...], collections: tuple[str, ...], as_json: bool) -> None:
+    """Answer one question, from private collections too."""
+    from citewell.cli.ask import ask
+
+    sys.exit(not _run(config, partial(ask, question=" ".join(question), collections=[*collections], as_json=as_json)))
+
+
+@main.command()
+@_home_option
+def doctor(config: Config) -> None:
+    """Check the installation, and say how to mend what is wrong."""
+    from citewell.cli.doctor import doctor
+
+    sys.exit(not doctor(config))
+
+
+@main.command()
+@_home_option
+@click.argument("username", default="admin")
+def reset_password(config: Config, username: str) -> None:
+    """Give a user a new password, and end their sessions."""
+    from citewell.accounts.users import generate_password
+
+    password = generate_password()
+    _run(config, lambda backend: backend.users.set_password(username, password))
+    click.echo(f"The new password of {printable(username)} is {password}")
+
+
+def _run(config: Config, work: "Callable[[Backend], Awaitable[Result]]") -> Result:
+    from citewell.cli.running import run
+
+    return run(config, work)

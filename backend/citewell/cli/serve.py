@@ -1,0 +1,47 @@
+"""`citewell serve` and `citewell worker`."""
+
+import asyncio
+import socket
+
+import click
+
+from citewell.accounts.users import FIRST_ADMIN, generate_password
+from citewell.api.backend import Backend
+from citewell.server.demo import load_demo
+from citewell.server.http import serving
+from citewell.server.worker import working
+
+
+async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> None:
+    await backend.redis.ping()
+    await asyncio.gather(backend.models.embedder(), backend.models.reranker(), backend.models.reader())
+    async with working(backend):
+        if demo:
+            await load_demo(backend)
+        # Last, so that a failed or interrupted first start cannot swallow the password.
+        await _create_first_admin(backend)
+        async with serving(backend, listener):
+            click.secho(f"Citewell is ready at {_address(listener)}", bold=True)
+            await asyncio.Event().wait()
+
+
+async def work(backend: Backend) -> None:
+    await backend.models.embedder()
+    async with working(backend):
+        click.echo("The worker is ready.")
+        await asyncio.Event().wait()
+
+
+async def _create_first_admin(backend: Backend) -> None:
+    given = backend.config.admin_password
+    password = given.get_secret_value() if given else generate_password()
+    if await backend.users.create_first_admin(password) and not given:
+        click.echo(f"Sign in as {FIRST_ADMIN} with the password {click.style(password, bold=True)}")
+        click.echo("It is shown this once. If you lose it, run `citewell reset-password`.")
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if host in {"0.0.0.0", "::"}:
+        host = "localhost"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

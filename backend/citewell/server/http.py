@@ -1,0 +1,59 @@
+"""Serving the app on a port."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+
+from citewell.api.backend import Backend
+from citewell.core.errors import SetupError
+from citewell.server.app import create_app
+
+_GRACE_SECONDS = 2
+
+
+def reserve_port(host: str, port: int) -> socket.socket:
+    """Bound at once, so that a taken port is reported before any download. Connections wait for `serving`."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise SetupError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
+        ) from error
+    return listener
+
+
+@asynccontextmanager
+async def serving(backend: Backend, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        create_app(backend),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        # Longer than clients and proxies keep an idle connection, so that they are the ones to close it.
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    server = _Server(config)
+    task = asyncio.create_task(server.serve([listener]))
+    try:
+        while not server.started:
+            if (await asyncio.wait([task], timeout=0.01))[0]:
+                raise SetupError("The web server did not start. Check that its port is free.") from task.exception()
+        yield
+    finally:
+        server.should_exit = True
+        await backend.runs.close()
+        await task
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:  # type: ignore[override]
+        """The command handles signals, since it has more to stop than this."""
+        yield

@@ -1,0 +1,40 @@
+"""The built web app."""
+
+import mimetypes
+import re
+from pathlib import Path
+
+from litestar import Router, get
+from litestar.exceptions import NotFoundException
+from litestar.params import FromPath
+from litestar.response import File
+
+from citewell.api.access import OPEN
+from citewell.core.errors import SetupError
+
+FOLDER = Path(__file__).with_name("web")
+# The app's own addresses have no dot, and keep clear of those that programs call.
+_PAGE = re.compile(r"(?!(api|v1|mcp|metrics)(/|$))[\w/-]*")
+
+
+def web_router() -> Router:
+    return Router("/", route_handlers=[_file], opt=OPEN, include_in_schema=False)
+
+
+@get(["/", "/{path:path}"], sync_to_thread=True)
+def _file(path: FromPath[str] = "") -> File:
+    name = path.strip("/")
+    if _PAGE.fullmatch(name):
+        name = "index.html"
+        if not (FOLDER / name).is_file():
+            raise SetupError("The web app has not been built. Run scripts/setup.")
+    elif not re.fullmatch(r"([\w-]{1,50}/){0,4}[\w-][\w.-]{1,200}", name, re.ASCII) or not (FOLDER / name).is_file():
+        raise NotFoundException
+    # Only the names under assets/ change with their content.
+    caching = "public, max-age=31536000, immutable" if name.startswith("assets/") else "no-cache"
+    return File(
+        FOLDER / name,
+        media_type=mimetypes.guess_type(name)[0] or "application/octet-stream",
+        content_disposition_type="inline",
+        headers={"Cache-Control": caching},
+    )

@@ -1,0 +1,88 @@
+"""The only place that joins the parts."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from redis.asyncio import Redis
+
+from citewell.accounts.rate_limits import RateLimits
+from citewell.accounts.sessions import Sessions
+from citewell.accounts.users import Users
+from citewell.api.backend import Backend
+from citewell.assistant.assistant import Assistant
+from citewell.assistant.quoting import QuotingAnswerer
+from citewell.core.config import Config
+from citewell.core.errors import SetupError
+from citewell.db.connection import Database
+from citewell.db.migrate import migrate
+from citewell.db.settings_store import SettingsStore
+from citewell.embedded.services import ServiceUrls
+from citewell.files.store import FileStore
+from citewell.jobs.queue import JobQueue
+from citewell.knowledge.catalog import Catalog
+from citewell.knowledge.collections import Collections
+from citewell.knowledge.documents import Documents
+from citewell.models.local import LocalModels
+from citewell.retrieval.retriever import Retriever
+from citewell.runs.conversations import Conversations
+from citewell.runs.records import Records
+from citewell.runs.relay import Relay
+from citewell.runs.runs import Runs
+
+
+@asynccontextmanager
+async def open_backend(config: Config, urls: ServiceUrls, models: LocalModels) -> AsyncIterator[Backend]:
+    """Migrates the database first."""
+    async with AsyncExitStack() as stack:
+        database = Database(urls.database_url)
+        stack.push_async_callback(database.close)
+        redis = await stack.enter_async_context(_redis(urls.redis_url))
+        await migrate(database)
+        backend = _wire(config, database, redis, models)
+        stack.push_async_callback(backend.runs.close)
+        yield backend
+
+
+def _redis(url: str) -> Redis:
+    try:
+        redis: Redis = Redis.from_url(url, decode_responses=True, socket_connect_timeout=2, socket_timeout=5)
+    except ValueError as error:
+        raise SetupError("CITEWELL_REDIS_URL is not a usable address. Give one like redis://host:6379/0.") from error
+    return redis
+
+
+def _wire(config: Config, database: Database, redis: Redis, models: LocalModels) -> Backend:
+    files = FileStore(config.files_url, config.home / "files")
+    queue = JobQueue(database)
+    settings = SettingsStore(database)
+    users = Users(database)
+    documents = Documents(database, files, queue)
+    conversations = Conversations(database)
+    records = Records(database)
+    runs = Runs(records, Relay(redis))
+    return Backend(
+        config=config,
+        database=database,
+        redis=redis,
+        files=files,
+        queue=queue,
+        models=models,
+        settings=settings,
+        users=users,
+        sessions=Sessions(redis, users),
+        rate_limits=RateLimits(redis),
+        collections=Collections(database, documents),
+        documents=documents,
+        catalog=Catalog(database),
+        conversations=conversations,
+        records=records,
+        runs=runs,
+        assistant=Assistant(
+            settings=settings,
+            conversations=conversations,
+            records=records,
+            runs=runs,
+            retriever=Retriever(database, models),
+            answerer=QuotingAnswerer(models),
+        ),
+    )
