@@ -3,13 +3,13 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewell.assistant.excerpts import Excerpt, excerpt_around, excerpt_of
-from citewell.assistant.layout import units_of
+from citewell.assistant.excerpts import Excerpt, excerpt_around
 from citewell.assistant.reading import Reading
-from citewell.assistant.records import asks_only_for, is_keyed_by, record_of, stands_for_many
+from citewell.assistant.records import look_up, readings_of, respell
+from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Citation, Reply
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.settings import Settings
@@ -55,20 +55,22 @@ class QuotingAnswerer:
             return _not_found(_NOT_FOUND, evidence)
 
         with stage(emit, "read") as read:
-            choice = await self._choose(evidence.query, admission.hits, settings, read)
-            read.count = 0
-            if choice is None:
-                return _not_found(_NOT_FOUND, evidence)
-            if stands_for_many(evidence.query.asked, choice.excerpt.quote, (hit.text for hit in evidence.hits)):
-                return _not_found(_NEEDS_EVERY_ROW, evidence)
-            read.count = 1
-        return Reply("answered", choice.excerpt.markdown("[1]"), [_cite(1, choice.hit, choice.excerpt.quote)], [])
+            choices = await self._choose(evidence.query, admission.hits, settings, read)
+            passages = [hit.text for hit in evidence.hits]
+            is_partial = any(stands_for_many(evidence.query.asked, each.excerpt.quote, passages) for each in choices)
+            read.count = 0 if is_partial else len(choices)
+        if not read.count:
+            return _not_found(_NEEDS_EVERY_ROW if is_partial else _NOT_FOUND, evidence)
+        numbered = list(enumerate(choices, start=1))
+        answer = "\n\n".join(choice.excerpt.markdown(f"[{number}]") for number, choice in numbered)
+        citations = [_cite(number, choice.hit, choice.excerpt.quote) for number, choice in numbered]
+        return Reply("answered", answer, citations, [])
 
-    async def _choose(self, query: Query, hits: list[Hit], settings: Settings, result: StageResult) -> _Choice | None:
+    async def _choose(self, query: Query, hits: list[Hit], settings: Settings, result: StageResult) -> list[_Choice]:
         codes = codes_in(query.text)
-        readings = _readings(hits, codes)
-        if codes and (record := _look_up(query, readings, codes)):
-            return record
+        readings = readings_of(hits, codes)
+        if records := look_up(query.text, readings, codes):
+            return [_Choice(*record) for record in records]
         try:
             reader = await self._models.reader()
             if readings and reader.understands(query.text) and reader.understands(readings[0].hit.text):
@@ -80,37 +82,18 @@ class QuotingAnswerer:
         return _by_shared_words(query, readings)
 
 
-def _readings(hits: Sequence[Hit], codes: Collection[str]) -> list[Reading]:
-    readings = []
-    for hit in hits:
-        if units := units_of(hit.text):
-            readings.append(Reading(hit, (codes and record_of(hit.text, units, codes)) or units))
-    return readings
-
-
-def _look_up(query: Query, readings: Sequence[Reading], codes: Collection[str]) -> _Choice | None:
-    """A question that only names a record, or fields that it has, needs no reader."""
-    for reading in sorted(readings, key=lambda reading: not is_keyed_by(reading.text, codes)):
-        text = reading.hit.text
-        is_record = len(reading.units) < len(units_of(text))
-        if asks_only_for(query.text, reading.text if is_record else "", codes):
-            named = [unit for unit in reading.units if is_keyed_by(text[unit.start : unit.end], codes)]
-            return _Choice(reading.hit, excerpt_of(text, named or reading.units))
-    return None
-
-
-async def _read(reader: Reader, query: Query, readings: Sequence[Reading], threshold: float) -> _Choice | None:
+async def _read(reader: Reader, query: Query, readings: Sequence[Reading], threshold: float) -> list[_Choice]:
     readings = readings[:_PASSAGES_READ]
-    spans = await reader.read(query.text, [reading.text for reading in readings])
+    spans = await reader.read(respell(query.expanded, readings[0].text), [reading.text for reading in readings])
     best, choice = threshold, None
     for reading, span in zip(readings, spans, strict=True):
         confidence = span.score + _logit(reading.hit.relevance)
         if confidence > best and (found := reading.in_passage(span.start, span.end)):
             best, choice = confidence, _Choice(reading.hit, excerpt_around(reading.hit.text, reading.units, found))
-    return choice
+    return [choice] if choice else []
 
 
-def _by_shared_words(query: Query, readings: Sequence[Reading]) -> _Choice | None:
+def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[_Choice]:
     asked = set(content_terms(" ".join((query.text, *query.synonyms))))
     candidates = [
         (reading, unit, asked.intersection(index_terms(reading.hit.text[unit.start : unit.end])))
@@ -125,10 +108,10 @@ def _by_shared_words(query: Query, readings: Sequence[Reading]) -> _Choice | Non
         default=None,
     )
     if best is None:
-        return None
+        return []
     reading, unit, _ = best
     around = excerpt_around(reading.hit.text, reading.units, (unit.start, unit.end))
-    return _Choice(reading.hit, Excerpt(around.text, around.units, span=None))
+    return [_Choice(reading.hit, Excerpt(around.text, around.units, span=None))]
 
 
 def _logit(relevance: float | None) -> float:
@@ -144,6 +127,7 @@ def _not_found(message: str, evidence: Evidence) -> Reply:
 
 
 def _cite(number: int, hit: Hit, quote: str) -> Citation:
+    score = hit.coverage if hit.relevance is None else hit.relevance
     return Citation(
-        number, hit.document, hit.document_id, hit.version, hit.chunk_id, list(hit.heading), hit.page, quote, hit.score
+        number, hit.document, hit.document_id, hit.version, hit.chunk_id, list(hit.heading), hit.page, quote, score
     )

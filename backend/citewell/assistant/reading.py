@@ -10,8 +10,9 @@ from citewell.retrieval.evidence import Hit
 class Reading:
     """The reader learnt on prose, so headings open the text and each cell follows its column's name."""
 
-    def __init__(self, hit: Hit, units: Sequence[Unit]) -> None:
+    def __init__(self, hit: Hit, units: Sequence[Unit], *, is_record: bool = False) -> None:
         self.hit = hit
+        self.is_record = is_record
         self.units = units
         self.text = f"{' > '.join(hit.heading)}\n" if hit.heading else ""
         self._copied: list[tuple[int, Range]] = []

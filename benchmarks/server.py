@@ -1,0 +1,145 @@
+"""Starts `citewell serve` on a home of its own, and uses it as a client would."""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx
+import psutil
+
+COLLECTION = "Benchmark"
+
+_DOCUMENTS = "/api/admin/knowledge/documents"
+_START_SECONDS = 900
+_PAGE = 1000
+
+
+@dataclass(frozen=True)
+class TimedAnswer:
+    body: dict[str, Any]
+    first_event_seconds: float
+    whole_seconds: float
+
+
+@dataclass(frozen=True)
+class Memory:
+    pss: int
+    """Bytes, with each shared page divided among the processes that map it."""
+    rss: int
+    """Bytes, with each shared page counted once a process."""
+
+
+class Server:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._password = secrets.token_urlsafe()
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            self._port = listener.getsockname()[1]
+        self._process: subprocess.Popen[bytes] | None = None
+        self.client = httpx.Client(base_url=f"http://127.0.0.1:{self._port}", timeout=120, trust_env=False)
+
+    def start(self) -> float:
+        """Seconds until it can answer questions."""
+        # Only the cache is shared with a real installation: its database and files must stay out of reach.
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("CITEWELL_") or name == "CITEWELL_CACHE"
+        }
+        command = Path(sys.executable).with_name("citewell")
+        began = time.perf_counter()
+        self._process = subprocess.Popen(
+            [command, "serve", "--home", self._home, "--port", str(self._port)],
+            env=environment | {"CITEWELL_ADMIN_PASSWORD": self._password},
+            stdout=sys.stderr,
+        )
+        while not self._is_healthy():
+            if self._process.poll() is not None or time.perf_counter() - began > _START_SECONDS:
+                raise SystemExit("The server did not start. Its messages are above.")
+            time.sleep(0.05)
+        seconds = time.perf_counter() - began
+        session = self.post("/api/auth/login", {"username": "admin", "password": self._password})
+        self.client.headers["Authorization"] = f"Bearer {session['token']}"
+        return seconds
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.terminate()
+            self._process.wait()
+
+    def post(self, path: str, body: dict[str, Any]) -> Any:
+        return self.client.post(path, json=body).raise_for_status().json()
+
+    def ingest(self, documents: Iterable[tuple[str, bytes]]) -> float:
+        """Seconds from the first upload until every document is ready."""
+        self.post("/api/admin/knowledge/collections", {"name": COLLECTION, "visibility": "public"})
+        began = time.perf_counter()
+        for document in documents:
+            self.client.post(_DOCUMENTS, files={"file": document}, data={"collection": COLLECTION}).raise_for_status()
+        while self._documents("queued") or self._documents("processing") or self._documents("queued"):
+            time.sleep(0.5)
+        if failed := self._documents("failed"):
+            raise SystemExit("\n".join(f"{document['name']}: {document['error']}" for document in failed))
+        return time.perf_counter() - began
+
+    def ask(self, question: str, conversation_id: str | None = None) -> TimedAnswer:
+        request = {"question": question} | ({"conversationId": conversation_id} if conversation_id else {})
+        began = time.perf_counter()
+        with self.client.stream("POST", "/api/chat/stream", json=request) as response:
+            response.raise_for_status()
+            events = [(time.perf_counter() - began, line) for line in response.iter_lines() if line.startswith("data:")]
+        (first_at, _), (final_at, final) = events[0], events[-1]
+        return TimedAnswer(json.loads(final.removeprefix("data:")), first_at, final_at)
+
+    def search(self, query: str, *, limit: int) -> list[dict[str, Any]]:
+        return list(self.post("/api/search", {"query": query, "limit": limit})["hits"])
+
+    def memory(self) -> Memory:
+        """Of the server, PostgreSQL, Valkey and all their children. Linux only."""
+        assert self._process
+        # The embedded servers may have left the process tree, but they work in the home folder.
+        processes = {psutil.Process(self._process.pid)} | {
+            process
+            for process in psutil.process_iter(["cwd"])
+            if process.info["cwd"] and Path(process.info["cwd"]).is_relative_to(self._home)
+        }
+        processes |= {child for process in processes for child in process.children(recursive=True)}
+        sizes = []
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                sizes.append(process.memory_full_info())
+        return Memory(sum(size.pss for size in sizes), sum(size.rss for size in sizes))
+
+    def _documents(self, status: str) -> list[dict[str, Any]]:
+        response = self.client.get(_DOCUMENTS, params={"status": status, "limit": _PAGE})
+        return list(response.raise_for_status().json()["items"])
+
+    def _is_healthy(self) -> bool:
+        try:
+            return self.client.get("/api/health").is_success
+        except httpx.TransportError:
+            return False
+
+
+@contextmanager
+def running_server() -> Iterator[Server]:
+    with TemporaryDirectory(prefix="citewell-benchmark-") as folder:
+        # Under root, PostgreSQL runs as another user, who must be able to pass through.
+        Path(folder).chmod(0o755)
+        server = Server(Path(folder).resolve() / "home")
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+            server.client.close()
