@@ -37,7 +37,7 @@ def _ends_sentence(text: str, start: int, border: re.Match[str]) -> bool:
     next_word = following[1] if following else ""
     if next_word.islower():
         return False
-    if border["stop"] != ".":
+    if border[0] != ".":
         return True
     before = text[max(start, border.start() - _LOOK_BACK) : border.start()]
     last = _LAST_WORD.search(before)

@@ -10,6 +10,8 @@ from citewell.ingestion.formats import Source
 
 # What offices save text in. Left to choose among all code pages, the detector takes a short text for a rare one.
 _ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+# These would claim short files that are in cp1252, which is far more common.
+_LOOK_ALIKES = ("mac-roman", "mac-iceland", "mac-latin2", "mac-turkish", "mac-greek")
 
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
@@ -18,7 +20,12 @@ _LIGATURE_OR_ODD_SPACE = re.compile("[\ufb00-\ufb06\xa0\u2000-\u200a\u202f]")
 
 def decode(source: Source) -> str:
     guess = chardet.detect(
-        source.data, encoding_era=_ENCODINGS, max_bytes=len(source.data), prefer_superset=True, no_match_encoding=None
+        source.data,
+        encoding_era=_ENCODINGS,
+        exclude_encodings=_LOOK_ALIKES,
+        max_bytes=len(source.data),
+        prefer_superset=True,
+        no_match_encoding=None,
     )
     if guess["encoding"] is None:
         raise UnreadableDocumentError(

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from citewell.ingestion.blocks import Block, Heading
 from citewell.ingestion.characters import clean, decode
@@ -27,6 +28,11 @@ _TEMPLATE_LABEL = re.compile(r"\{%-? *(?!include|render|extends|page|link|if|whe
 
 # The inline parser takes quadratic time on one endless paragraph.
 _STRETCH = re.compile(r".{1,20000}(?:\s|\Z)|.{1,20000}", re.DOTALL)
+
+WINDOW = 100_000
+"""Characters parsed at a time: a large file's whole tree would not fit in memory."""
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]{1,999}\]: .*", re.MULTILINE)
+_OPENING_LINES = {"table_open": 2, "fence": 1}
 
 
 def read(source: Source) -> Iterator[Block]:
@@ -55,12 +61,11 @@ def _title(fields: str) -> str:
 
 
 def _render(text: str) -> Iterator[str]:
-    """Inline text is parsed a stretch at a time: a large file's whole tree would not fit in memory."""
     options = {"maxNesting": 100}
     outline = MarkdownIt("commonmark", options).enable("table").disable(["inline", "text_join"])
     inline = MarkdownIt("commonmark", options).enable("strikethrough")
     references: dict[str, Any] = {}
-    for token in outline.parse(text, references):
+    for token in _tokens(text, outline, references):
         if token.type == "inline":
             for stretch in _STRETCH.finditer(_without_templates(token.content)):
                 yield inline.renderInline(stretch[0], references) + " " * stretch[0][-1].isspace()
@@ -68,6 +73,31 @@ def _render(text: str) -> Iterator[str]:
             yield _without_templates(token.content)
         else:
             yield outline.renderer.render([token], outline.options, references)
+
+
+def _tokens(text: str, outline: MarkdownIt, references: dict[str, Any]) -> Iterator[Token]:
+    if len(text) > WINDOW:
+        # A link may be defined in a later window than the one that uses it.
+        for definition in _DEFINITION.finditer(text):
+            outline.parse(definition[0], references)
+    start, carried = 0, ""
+    while start < len(text):
+        end = text.find("\n", start + WINDOW) + 1 or len(text)
+        window = carried + text[start:end]
+        tokens = outline.parse(window, references)
+        start, carried = end, ""
+        blocks = [(index, token.map) for index, token in enumerate(tokens) if token.level == 0 and token.map]
+        if end < len(text) and blocks:
+            index, (first_line, end_line) = blocks[-1]
+            lines = window.split("\n")
+            if index:
+                # The last block may go on, so it is read again with the next window.
+                tokens, carried = tokens[:index], "\n".join(lines[first_line:])
+            elif end_line == len(lines) - 1:
+                # One block fills the window. What follows needs its header, or its opening fence, once more.
+                opening = lines[first_line : first_line + _OPENING_LINES.get(tokens[0].type, 0)]
+                carried = "".join(f"{line}\n" for line in opening)
+        yield from tokens
 
 
 def _without_templates(text: str) -> str:
