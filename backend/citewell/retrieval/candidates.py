@@ -44,7 +44,7 @@ async def gather_candidates(
     k: int,
     limit: int,
 ) -> Candidates:
-    rankings = [Ranking(list(keywords.scores)), Ranking(vectors.chunk_ids)]
+    rankings = [Ranking(list(keywords.scores)), vectors.ranking]
     fused = list(fuse_by_rank(rankings, k=k))
     literal_ids = set(keywords.literal_ids)
     wanted = dict.fromkeys([*fused[:limit], *(each for each in fused if each in literal_ids), *keywords.literal_ids])

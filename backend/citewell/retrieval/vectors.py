@@ -14,9 +14,12 @@ from citewell.knowledge.access import AccessScope
 from citewell.models.local import LocalModels
 from citewell.models.protocols import Vectors
 from citewell.retrieval.evidence import Query
+from citewell.retrieval.fusion import Ranking
 from citewell.retrieval.scans import begin_scan
 
 _EF_SEARCH = 200
+_FOREIGN_WEIGHT = 0.05
+"""In a language that the embedder does not know, its order only breaks near ties and fills empty places."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,7 @@ class Probe:
 
 @dataclass(frozen=True)
 class VectorMatches:
-    chunk_ids: list[int]
-    """Nearest first."""
+    ranking: Ranking
     probe: Probe | None
     """None until something has been indexed."""
 
@@ -48,11 +50,12 @@ async def search_vectors(
     async with database.session() as session:
         generation = await index.active_generation(session)
     if generation is None:
-        return VectorMatches([], None)
+        return VectorMatches(Ranking([]), None)
     embedder = await models.embedder(generation.model)
     probe = Probe(generation, await embedder.embed_query(query.expanded))
     async with database.session() as session:
-        return VectorMatches(await nearest(session, probe, scope, limit=limit), probe)
+        chunk_ids = await nearest(session, probe, scope, limit=limit)
+    return VectorMatches(Ranking(chunk_ids, 1.0 if embedder.understands(query.text) else _FOREIGN_WEIGHT), probe)
 
 
 async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:
