@@ -2,7 +2,6 @@ import type { components } from './schema'
 
 type Schemas = components['schemas']
 
-export type Account = Schemas['Account']
 export type Answer = Schemas['Answer']
 export type Citation = Schemas['Citation']
 export type Collection = Schemas['CollectionInfo']
@@ -10,6 +9,6 @@ export type DocumentInfo = Schemas['DocumentInfo']
 export type Portal = Schemas['Portal']
 export type Settings = Required<Schemas['Settings']>
 export type StageEvent = Schemas['StageEvent']
-export type Turn = Schemas['Turn']
+export type Turn = Schemas['Message']
 export type RunEvent = Turn['events'][number]
 export type Visibility = Collection['visibility']

@@ -7,6 +7,7 @@ import { useLoaded } from '@/api/requests'
 import type { DocumentInfo } from '@/api/types'
 import LoadState from '@/design/LoadState.vue'
 import PageStepper from '@/design/PageStepper.vue'
+import PassageText from '@/design/PassageText.vue'
 import { usePlace } from '@/design/place'
 import SidePanel from '@/design/SidePanel.vue'
 
@@ -24,8 +25,8 @@ const {
   error,
   reload,
 } = useLoaded(() => {
-  const params = { path: { document_id: props.document.id }, query: { limit: PAGE_SIZE, offset: offset.value } }
-  return unwrap(api.GET('/api/admin/knowledge/documents/{document_id}/chunks', { params }))
+  const params = { path: { id: props.document.id }, query: { limit: PAGE_SIZE, offset: offset.value } }
+  return unwrap(api.GET('/api/admin/knowledge/documents/{id}/chunks', { params }))
 }, [offset])
 
 watch(page, () => list.value?.parentElement?.scrollTo(0, 0))
@@ -43,10 +44,9 @@ watch(page, () => list.value?.parentElement?.scrollTo(0, 0))
       <ol ref="list" class="plain-list stack">
         <li v-for="chunk in page.items" :key="chunk.id" class="card">
           <p class="place row muted small">
-            <span class="grow">{{ place(chunk) }}</span
-            >{{ n(chunk.position + 1) }}
+            <span class="grow">{{ place(chunk) }}</span>{{ n(chunk.position + 1) }}
           </p>
-          <p class="verbatim" dir="auto">{{ chunk.text }}</p>
+          <PassageText :text="chunk.text" />
         </li>
       </ol>
       <PageStepper v-model:offset="offset" :total="page.total" :size="PAGE_SIZE" />

@@ -19,8 +19,8 @@ const body = reactive({ name: collection?.name ?? '', visibility: collection?.vi
 
 async function save() {
   const request = collection
-    ? api.PATCH('/api/admin/knowledge/collections/{collection_id}', {
-        params: { path: { collection_id: collection.id } },
+    ? api.PATCH('/api/admin/knowledge/collections/{id}', {
+        params: { path: { id: collection.id } },
         body,
       })
     : api.POST('/api/admin/knowledge/collections', { body })

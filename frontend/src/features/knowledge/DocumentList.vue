@@ -73,7 +73,7 @@ async function refresh() {
 
 function remove({ id, name }: DocumentInfo) {
   confirmDelete(t('knowledge.documents.deleteTitle'), t('knowledge.documents.deleteText', { name }), async () => {
-    await unwrap(api.DELETE('/api/admin/knowledge/documents/{document_id}', { params: { path: { document_id: id } } }))
+    await unwrap(api.DELETE('/api/admin/knowledge/documents/{id}', { params: { path: { id } } }))
     await refresh()
   })
 }

@@ -58,9 +58,7 @@ function remove({ id, name, documentCount }: Collection) {
     t('knowledge.collection.deleteTitle'),
     t('knowledge.collection.deleteText', { name, count: n(documentCount) }, documentCount),
     async () => {
-      await unwrap(
-        api.DELETE('/api/admin/knowledge/collections/{collection_id}', { params: { path: { collection_id: id } } }),
-      )
+      await unwrap(api.DELETE('/api/admin/knowledge/collections/{id}', { params: { path: { id } } }))
       await reload()
     },
   )

@@ -1,7 +1,6 @@
 <script setup lang="ts">
 import { CloudUpload } from '@lucide/vue'
 import { useDropZone } from '@vueuse/core'
-import { fromEvent, type FileWithPath } from 'file-selector'
 import { NButton } from 'naive-ui'
 import { useTemplateRef } from 'vue'
 import { useI18n } from 'vue-i18n'
@@ -9,6 +8,7 @@ import { useI18n } from 'vue-i18n'
 import { api, unwrap } from '@/api/client'
 import { FormError, useAttempt, useLoaded } from '@/api/requests'
 
+import { droppedFiles, type NamedFile } from './dropped'
 import { useFileSize } from './size'
 import { useUploads } from './uploads'
 
@@ -22,17 +22,22 @@ const uploads = useUploads()
 const picker = useTemplateRef('picker')
 const { data: formats } = useLoaded(() => unwrap(api.GET('/api/admin/knowledge/formats')))
 // The whole page takes drops: a near miss would make the browser leave it to show the file.
-const { isOverDropZone } = useDropZone(document, { onDrop: (_files, event) => take(event) })
+const { isOverDropZone } = useDropZone(document, { onDrop: (_files, event) => take(droppedFiles(event.dataTransfer!)) })
 
-function take(event: Event) {
+function takePicked() {
+  take([...picker.value!.files!].map((file) => ({ name: file.name, file })))
+  // Otherwise choosing the same file again would not count as a change.
+  picker.value!.value = ''
+}
+
+function take(found: NamedFile[] | Promise<NamedFile[]>) {
   void attempt(async () => {
-    const files = (await fromEvent(event)) as FileWithPath[]
-    picker.value!.value = ''
+    const files = await found
     if (!files.length) return
     const collection = await props.destination()
     const limit = formats.value?.maxBytes ?? Infinity
-    for (const file of files) {
-      const upload = { file, collection, name: (file.relativePath ?? file.name).replace(/^\.?\//, '') }
+    for (const { name, file } of files) {
+      const upload = { name, file, collection }
       if (file.size <= limit) uploads.send(upload)
       else uploads.refuse(upload, new FormError(t('knowledge.upload.tooLarge', { limit: fileSize(limit) })))
     }
@@ -55,7 +60,7 @@ function take(event: Event) {
       </p>
     </div>
     <NButton type="primary" @click="picker?.click()">{{ t('knowledge.upload.choose') }}</NButton>
-    <input ref="picker" type="file" multiple hidden :accept="formats?.extensions.join()" @change="take" />
+    <input ref="picker" type="file" multiple hidden :accept="formats?.extensions.join()" @change="takePicked" />
   </div>
 </template>
 

@@ -4,10 +4,9 @@ import { computed, ref, shallowRef } from 'vue'
 
 import { api, unwrap } from '@/api/client'
 
-export interface Upload {
-  /** With its folders, so that two files of one name do not replace each other. */
-  name: string
-  file: File
+import type { NamedFile } from './dropped'
+
+export interface Upload extends NamedFile {
   collection: string
 }
 

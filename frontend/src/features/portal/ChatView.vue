@@ -139,6 +139,7 @@ useResizeObserver(thread, () => {
       v-if="opened"
       :key="`${opened.chunkId} ${opened.quote}`"
       :citation="opened"
+      :evidence="!chat.messages.some(({ nearest }) => nearest.includes(opened!))"
       @close="opened = undefined"
     />
   </div>

@@ -3,6 +3,7 @@ import { FileText } from '@lucide/vue'
 import { useI18n } from 'vue-i18n'
 
 import type { Citation } from '@/api/types'
+import { flatten } from '@/design/passage'
 import { usePlace } from '@/design/place'
 
 defineProps<{ citation: Citation; numbered: boolean; active: boolean }>()
@@ -25,7 +26,7 @@ const place = usePlace()
         }}</span>
       </span>
       <span v-if="place(citation)" class="muted small">{{ place(citation) }}</span>
-      <span class="quote muted" dir="auto">{{ citation.quote }}</span>
+      <span class="quote muted" dir="auto">{{ flatten(citation.quote) }}</span>
     </span>
   </button>
 </template>
@@ -69,6 +70,7 @@ strong {
 .quote {
   display: -webkit-box;
   margin-top: 8px;
+  white-space: pre-line;
   overflow: hidden;
   -webkit-box-orient: vertical;
   -webkit-line-clamp: 3;

@@ -7,10 +7,12 @@ import { api, hasStatus, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
 import type { Citation } from '@/api/types'
 import LoadState from '@/design/LoadState.vue'
+import PassageText from '@/design/PassageText.vue'
 import { usePlace } from '@/design/place'
 import SidePanel from '@/design/SidePanel.vue'
 
-const props = defineProps<{ citation: Citation }>()
+/** A passage that is only near the question is no `evidence`, so nothing in it is highlighted. */
+const props = defineProps<{ citation: Citation; evidence: boolean }>()
 defineEmits<{ close: [] }>()
 
 const { t } = useI18n()
@@ -20,20 +22,14 @@ const {
   data: passage,
   error,
   reload,
-} = useLoaded(() =>
-  unwrap(api.GET('/api/passages/{chunk_id}', { params: { path: { chunk_id: props.citation.chunkId } } })),
-)
+} = useLoaded(() => unwrap(api.GET('/api/passages/{id}', { params: { path: { id: props.citation.chunkId } } })))
 
-const around = computed(() => {
-  const { quote } = props.citation
-  const text = passage.value?.text ?? ''
-  const start = text.indexOf(quote)
-  return start < 0 ? undefined : { before: text.slice(0, start), after: text.slice(start + quote.length) }
+const gone = computed(() => hasStatus(error.value, 404) || passage.value?.text.includes(props.citation.quote) === false)
+
+const cited = useTemplateRef('cited')
+watch(cited, (element) => (element?.querySelector('mark') ?? element)?.scrollIntoView({ block: 'center' }), {
+  flush: 'post',
 })
-const gone = computed(() => hasStatus(error.value, 404) || (passage.value && !around.value))
-
-const highlight = useTemplateRef('mark')
-watch(highlight, (mark) => mark?.scrollIntoView({ block: 'center' }), { flush: 'post' })
 </script>
 
 <template>
@@ -44,19 +40,16 @@ watch(highlight, (mark) => mark?.scrollIntoView({ block: 'center' }), { flush: '
     :docked="docked"
     @close="$emit('close')"
   >
-    <template v-if="passage && around">
-      <p v-if="passage.before" class="neighbour verbatim muted" dir="auto">{{ passage.before }}</p>
-      <blockquote class="verbatim" dir="auto">
-        <span>{{ around.before }}</span><mark ref="mark">{{ citation.quote }}</mark
-        ><span>{{ around.after }}</span>
+    <template v-if="passage && !gone">
+      <PassageText v-if="passage.before" class="neighbour muted" :text="passage.before" />
+      <blockquote ref="cited">
+        <PassageText :text="passage.text" :quote="evidence ? citation.quote : undefined" />
       </blockquote>
-      <p v-if="passage.after" class="neighbour verbatim muted" dir="auto">{{ passage.after }}</p>
+      <PassageText v-if="passage.after" class="neighbour muted" :text="passage.after" />
     </template>
     <template v-else>
       <p v-if="gone" class="warning" role="status">{{ t('portal.passage.gone') }}</p>
-      <blockquote v-if="gone || error" class="verbatim" dir="auto">
-        <mark>{{ citation.quote }}</mark>
-      </blockquote>
+      <blockquote v-if="gone || error"><PassageText :text="citation.quote" /></blockquote>
       <LoadState v-if="!gone" :error="error" @retry="reload" />
     </template>
   </SidePanel>
@@ -67,7 +60,6 @@ blockquote,
 .neighbour {
   padding-inline-start: 16px;
   border-inline-start: 2px solid var(--line);
-  line-height: 1.75;
 }
 blockquote {
   border-color: var(--accent);

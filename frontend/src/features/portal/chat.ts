@@ -48,9 +48,9 @@ export const useChat = defineStore('chat', () => {
 
   async function loadEarlier() {
     const { items, total } = await unwrap(
-      api.GET('/api/chat/conversations/{conversation_id}/messages', {
+      api.GET('/api/chat/conversations/{id}/messages', {
         params: {
-          path: { conversation_id: conversationId.value! },
+          path: { id: conversationId.value! },
           query: { limit: PAGE_SIZE, offset: messages.value.length },
         },
         signal: visit.signal,
@@ -92,7 +92,7 @@ export const useChat = defineStore('chat', () => {
           if (event.type === 'meta' && !runId) {
             runId = event.runId
             conversationId.value = event.conversationId
-            messages.value = [...messages.value, newMessage(runId, question)]
+            messages.value = [...messages.value, newMessage(event.runId, question)]
             void conversations.reload()
             accepted()
           }
@@ -118,7 +118,7 @@ export const useChat = defineStore('chat', () => {
 
   async function stop() {
     if (!running.value) return
-    await unwrap(api.POST('/api/chat/runs/{run_id}/stop', { params: { path: { run_id: running.value.runId } } }))
+    await unwrap(api.POST('/api/chat/runs/{id}/stop', { params: { path: { id: running.value.runId } } }))
   }
 
   function apply(runId: string, event: RunEvent) {
@@ -153,8 +153,8 @@ function restore({ runId, question, events, answer }: Turn): Message {
 
 function openEvents(runId: string, lastEventId: string | undefined, signal: AbortSignal) {
   return unwrap(
-    api.GET('/api/chat/runs/{run_id}/events', {
-      params: { path: { run_id: runId } },
+    api.GET('/api/chat/runs/{id}/events', {
+      params: { path: { id: runId } },
       headers: { 'Last-Event-ID': lastEventId },
       parseAs: 'stream',
       signal,

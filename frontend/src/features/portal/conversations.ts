@@ -17,14 +17,14 @@ export const useConversations = defineStore('conversations', () => {
   }
 
   async function rename(id: string, title: string) {
-    const params = { path: { conversation_id: id } }
-    await unwrap(api.PATCH('/api/chat/conversations/{conversation_id}', { params, body: { title } }))
+    const params = { path: { id } }
+    await unwrap(api.PATCH('/api/chat/conversations/{id}', { params, body: { title } }))
     const { items, total } = list.value!
     list.value = { items: items.map((item) => (item.id === id ? { ...item, title } : item)), total }
   }
 
   async function remove(id: string) {
-    await unwrap(api.DELETE('/api/chat/conversations/{conversation_id}', { params: { path: { conversation_id: id } } }))
+    await unwrap(api.DELETE('/api/chat/conversations/{id}', { params: { path: { id } } }))
     const { items, total } = list.value!
     list.value = { items: items.filter((item) => item.id !== id), total: total - 1 }
   }

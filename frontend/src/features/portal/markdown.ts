@@ -11,6 +11,7 @@ export interface Rendering {
 export function renderAnswer(text: string, { markers, quoted }: Rendering): string {
   // With references on, a line such as "[1]: see above" would vanish.
   const markdown = new MarkdownIt({ html: false, breaks: true }).disable('reference')
+  markdown.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url)
   const { escapeHtml } = markdown.utils
   const { rules } = markdown.renderer
 
