@@ -74,7 +74,7 @@ def test_wrapped_prose_is_rejoined_and_records_are_not():
 
 def test_markdown_gives_its_structure_without_its_markup():
     text = """---
-title: "Leave: the rules"
+title: "Leave: <em>the</em> rules"
 layout: page
 ---
 ## Days
@@ -106,6 +106,12 @@ leave --days <number>
         Table(("Kind", "Days"), (("Sick", "30"),)),
         Paragraph("leave --days <number>\n# not a heading"),
     ]
+
+
+@pytest.mark.parametrize("line", ["Name it <title>.", "Pick a <style> or <template>.", "<!-- to do"])
+def test_unclosed_tag_does_not_swallow_the_rest(line):
+    text = " ".join(block.text for block in blocks("a.md", f"{line}\n\nLeave is 28 days."))
+    assert text == f"{line} Leave is 28 days."
 
 
 def test_large_markdown_reads_like_its_parts():

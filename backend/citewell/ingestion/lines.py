@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from citewell.ingestion.blocks import Block, ItemList, ListItem, Location, Paragraph
 
-_MARKER = re.compile(r"(?:[-*+•◦▪●–]|(?P<number>[1-9]\d{0,2})[.)])\s+(?=\S)")
+_MARKER = re.compile(r"(?:[-*•◦▪●–]|(?P<number>[1-9]\d{0,2})[.)])\s+(?=\S)")
 _SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)」』）]*\Z")
 _FIELD = re.compile(r"\S*\d|[^.,，。]{1,40}?(?:: |：|\t|=|\||;\S|  )|[^,]*,[^\s\d]")
 _NARROWEST_MARGIN = 30

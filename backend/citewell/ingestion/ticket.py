@@ -48,7 +48,7 @@ class Ticket:
     async def _update(self, **values: Any) -> Document:
         change = update(Document).where(self._fence()).values(updated_at=func.now(), **values)
         async with self.database.begin() as session:
-            document = await session.scalar(change.returning(Document))
+            document: Document | None = await session.scalar(change.returning(Document))
         if document is None:
             raise SupersededError
         return document

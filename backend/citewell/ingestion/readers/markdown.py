@@ -8,8 +8,8 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from citewell.ingestion.blocks import Block, Heading
-from citewell.ingestion.characters import clean, decode
+from citewell.ingestion.blocks import Block, Heading, Paragraph
+from citewell.ingestion.characters import decode
 from citewell.ingestion.formats import Source
 from citewell.ingestion.markup import BlockParser
 
@@ -25,6 +25,11 @@ _CODE_OR_TEMPLATE = re.compile(
     r"|\{:[^{}\n]{1,200}\}|\{#[\w-]+\}|\{# [^{}]{0,1000} #\}"
 )
 _TEMPLATE_LABEL = re.compile(r"\{%-? *(?!include|render|extends|page|link|if|when)\w+ +\"([^\"/.]+)\" *-?%\}")
+
+_SWALLOWING = re.compile(
+    r"<(script|style|template|svg|title|textarea|xmp|iframe|noembed|noframes|plaintext)(?=[\s>])", re.IGNORECASE
+)
+_END_TAG = re.compile(r"</(\w+)")
 
 # The inline parser takes quadratic time on one endless paragraph.
 _STRETCH = re.compile(r".{1,20000}(?:\s|\Z)|.{1,20000}", re.DOTALL)
@@ -43,10 +48,18 @@ def read(source: Source) -> Iterator[Block]:
             yield Heading(title, level=0)
     # Through HTML, so that tags written by hand (a table, a heading, a comment) are read like their Markdown twins.
     parser = BlockParser()
+    closed = {tag.lower() for tag in _END_TAG.findall(text)}
     for html in _render(_TEMPLATE_IN_TARGET.sub(r"\1#", text)):
-        parser.feed(html)
+        parser.feed(_with_unclosed_as_text(html, closed))
     parser.close()
     yield from parser.blocks
+
+
+def _with_unclosed_as_text(html: str, closed: set[str]) -> str:
+    """A placeholder such as <title>, or a comment that never ends, would swallow the rest of the file."""
+    before, end, after = html.rpartition("-->")
+    html = before + end + after.replace("<!--", "&lt;!--")
+    return _SWALLOWING.sub(lambda tag: tag[0] if tag[1].lower() in closed else f"&lt;{tag[1]}", html)
 
 
 def _title(fields: str) -> str:
@@ -57,7 +70,10 @@ def _title(fields: str) -> str:
         title = yaml.load(field[1], yaml.BaseLoader)
     except yaml.YAMLError:
         title = None
-    return clean(title if isinstance(title, str) else field[1]).strip()
+    parser = BlockParser()
+    parser.feed(title if isinstance(title, str) else field[1])
+    parser.close()
+    return " ".join(block.text for block in parser.blocks if isinstance(block, Paragraph))
 
 
 def _render(text: str) -> Iterator[str]:
