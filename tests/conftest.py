@@ -75,6 +75,5 @@ async def guest(server):
 
 @pytest.fixture
 async def admin(server):
-    async with Client(server.url) as client:
-        await client.sign_in()
+    async with Client(server.url, server.admin_token) as client:
         yield client

@@ -17,6 +17,8 @@ class Databases:
     @classmethod
     async def prepare(cls, url):
         databases = cls(url)
+        await databases.execute("ALTER SYSTEM SET fsync = off")
+        await databases.execute("SELECT pg_reload_conf()")
         await databases.execute("CREATE DATABASE migrated")
         template = Database(databases._url_of("migrated"))
         await migrate(template)
@@ -26,7 +28,7 @@ class Databases:
     @asynccontextmanager
     async def fresh(self, template="migrated"):
         name = f"test_{uuid4().hex}"
-        await self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        await self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
         try:
             yield self._url_of(name)
         finally:

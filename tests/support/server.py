@@ -1,12 +1,18 @@
 """The real app on a loopback port, and clients that use it as people would."""
 
 import json
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 
 import httpx
+from pwdlib import PasswordHash
+from redis import RedisError
+from sqlalchemy import select
+from sqlalchemy.dialects.postgresql import insert
 
 from citewell.api.backend import Backend
+from citewell.db.account_tables import User
 from citewell.server.http import reserve_port, serving
 from citewell.server.wiring import open_backend
 from citewell.server.worker import working
@@ -21,18 +27,34 @@ COLLECTIONS = "/api/admin/knowledge/collections"
 class Server:
     url: str
     backend: Backend
+    admin_token: str | None
 
 
 @asynccontextmanager
 async def running_server(config, urls, models, *, worker=True):
     async with AsyncExitStack() as stack:
         backend = await stack.enter_async_context(open_backend(config, urls, models))
-        await backend.users.create_first_admin(ADMIN_PASSWORD)
+        admin_token = await _signed_in_admin(backend)
         if worker:
             await stack.enter_async_context(working(backend))
         listener = stack.enter_context(reserve_port("127.0.0.1", 0))
         await stack.enter_async_context(serving(backend, listener))
-        yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend)
+        yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend, admin_token)
+
+
+async def _signed_in_admin(backend):
+    """Argon2 is slow on purpose, so the tests hash the password once."""
+    row = insert(User).values(username="admin", password_hash=_admin_hash(), role="admin")
+    async with backend.database.begin() as session:
+        await session.execute(row.on_conflict_do_nothing())
+        admin = await session.scalar(select(User).where(User.username == "admin"))
+    with suppress(RedisError):
+        return await backend.sessions.begin(admin)
+
+
+@cache
+def _admin_hash():
+    return PasswordHash.recommended().hash(ADMIN_PASSWORD)
 
 
 @dataclass
@@ -62,8 +84,9 @@ def body(response):
 
 
 class Client(httpx.AsyncClient):
-    def __init__(self, url):
-        super().__init__(base_url=url, timeout=120, trust_env=False, verify=False)
+    def __init__(self, url, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        super().__init__(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)
 
     async def sign_in(self, password=ADMIN_PASSWORD):
         token = body(await self.post("/api/auth/login", json={"username": "admin", "password": password}))["token"]

@@ -45,6 +45,8 @@ def as_problem(request: AnyRequest, error: Exception) -> Response[Problem]:
             headers["WWW-Authenticate"] = "Bearer"
     elif isinstance(error, HTTPException) and error.status_code < 500:
         status, detail, headers = error.status_code, _explain_refusal(request, error), error.headers or {}
+    elif isinstance(error, RecursionError):
+        status, detail = 400, "The request is not valid: it is nested too deeply."
     else:
         logger.error("%s %r failed", request.method, request.scope["path"], exc_info=error)
         status, detail = 500, "Something went wrong. Try again; the server's log has the cause."

@@ -21,8 +21,8 @@ def web_router() -> Router:
     return Router("/", route_handlers=[_file], opt=OPEN, include_in_schema=False)
 
 
-@get(["/", "/{path:path}"], sync_to_thread=True)
-def _file(path: FromPath[str] = "") -> File:
+@get(["/", "/{path:path}"])
+async def _file(path: FromPath[str] = "") -> File:
     name = path.strip("/")
     if _PAGE.fullmatch(name):
         name = "index.html"
