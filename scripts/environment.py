@@ -48,7 +48,8 @@ def step(doing: str, *, needs: str) -> Iterator[None]:
 
 
 def say(message: str) -> None:
-    print(f"==> {message}", file=sys.stderr, flush=True)
+    # In one write, because steps run side by side.
+    sys.stderr.write(f"==> {message}\n")
 
 
 def pip_install(*arguments: str | Path, silent: bool = False) -> None:
