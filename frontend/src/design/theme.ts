@@ -67,15 +67,16 @@ export const useTheme = defineStore('theme', () => {
         placeholderColor: colours.muted,
         borderColor: colours.line,
         dividerColor: colours.line,
+        inputColor: colours.page,
         cardColor: colours.surface,
         modalColor: colours.surface,
         popoverColor: colours.surface,
       },
       Button: { fontWeight: '500' },
-      Card: { borderRadius: '14px' },
       Dialog: { borderRadius: '14px', padding: '24px' },
       Drawer: { borderRadius: '0' },
-      Form: { labelFontWeight: '500' },
+      Input: { border: `1px solid ${colours.line}`, colorFocus: colours.page },
+      InternalSelection: { border: `1px solid ${colours.line}` },
     }
   })
 

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { KeyRound, MessageCircle, ShieldX } from '@lucide/vue'
+import { KeyRound, MessageCircle } from '@lucide/vue'
 import { ref } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { useRoute, useRouter } from 'vue-router'
@@ -7,7 +7,6 @@ import { useRoute, useRouter } from 'vue-router'
 import { api, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
 import AppShell from '@/design/AppShell.vue'
-import EmptyState from '@/design/EmptyState.vue'
 import LoadState from '@/design/LoadState.vue'
 import PasswordDialog from '@/features/account/PasswordDialog.vue'
 import SessionRenewal from '@/features/account/SessionRenewal.vue'
@@ -47,8 +46,7 @@ const {
       <SignOutButton />
     </template>
 
-    <RouterView v-if="user.role === 'admin'" />
-    <EmptyState v-else :icon="ShieldX" :title="t('admin.forbidden')" />
+    <RouterView />
     <PasswordDialog v-if="changingPassword" @close="changingPassword = false" />
     <SessionRenewal :username="user.username" />
   </AppShell>

@@ -36,7 +36,7 @@ const fileIsAtFault = (error: unknown) =>
     <ul class="plain-list">
       <li v-for="{ upload, error } in uploads.refusals" :key="`${upload.collection}/${upload.name}`" class="row">
         <div class="grow">
-          <strong>{{ upload.name }}</strong>
+          <strong v-if="!errorText(error).includes(upload.name)">{{ upload.name }}</strong>
           <p>{{ errorText(error) }}</p>
         </div>
         <NButton v-if="!fileIsAtFault(error)" size="small" @click="uploads.send(upload)">{{

@@ -42,10 +42,16 @@ usePageTitle(() => conversations.list?.items.find(({ id }) => id === chat.conver
 const { busy, problem, submit } = useSubmission(async () => {
   const question = draft.value
   following = true
-  await chat.ask(question.trim(), chosen.value)
+  try {
+    await chat.ask(question.trim(), chosen.value)
+  } catch (error) {
+    // Leaving the conversation is no failure.
+    if (error instanceof DOMException && error.name === 'AbortError') return
+    throw error
+  }
   // What was typed while the question was on its way is the start of the next one.
   if (draft.value.startsWith(question)) draft.value = draft.value.slice(question.length)
-  if (chat.conversationId !== props.conversationId)
+  if (chat.conversationId && chat.conversationId !== props.conversationId)
     await router.replace({ name: 'conversation', params: { conversationId: chat.conversationId } })
 })
 
@@ -159,6 +165,7 @@ useResizeObserver(thread, () => {
   flex: 1;
   overflow-y: auto;
   scroll-padding-top: 24px;
+  mask-image: linear-gradient(to top, transparent, #000 24px);
 }
 .column {
   width: 100%;

@@ -6,6 +6,8 @@ import type { Citation } from '@/api/types'
 import { flatten } from '@/design/passage'
 import { usePlace } from '@/design/place'
 
+const LOWEST_SHOWN = 0.01
+
 defineProps<{ citation: Citation; numbered: boolean; active: boolean }>()
 
 const { t, n } = useI18n()
@@ -20,8 +22,8 @@ const place = usePlace()
       <span class="row">
         <strong class="truncate grow">{{ citation.document }}</strong>
         <span class="score muted small">{{
-          t('portal.citation.score', {
-            score: n(citation.score, { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
+          t(citation.score < LOWEST_SHOWN ? 'portal.citation.lowScore' : 'portal.citation.score', {
+            score: n(Math.max(citation.score, LOWEST_SHOWN), { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
           })
         }}</span>
       </span>

@@ -41,7 +41,7 @@ function copy() {
 <template>
   <article class="stack" :aria-label="message.question">
     <p class="question verbatim" dir="auto">{{ message.question }}</p>
-    <StageTrail :stages="message.stages" :running="running" />
+    <StageTrail :question="message.question" :stages="message.stages" :running="running" />
 
     <div class="reply stack" aria-live="polite" :aria-busy="running">
       <ProblemNote

@@ -59,7 +59,7 @@ watch(cited, (element) => (element?.querySelector('mark') ?? element)?.scrollInt
 blockquote,
 .neighbour {
   padding-inline-start: 16px;
-  border-inline-start: 2px solid var(--line);
+  border-inline-start: 2px solid transparent;
 }
 blockquote {
   border-color: var(--accent);

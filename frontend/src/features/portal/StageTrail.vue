@@ -5,7 +5,7 @@ import { useI18n } from 'vue-i18n'
 
 import type { StageEvent } from '@/api/types'
 
-const props = defineProps<{ stages: StageEvent[]; running: boolean }>()
+const props = defineProps<{ question: string; stages: StageEvent[]; running: boolean }>()
 
 const { t, n } = useI18n()
 const icons = { started: LoaderCircle, done: Check, failed: TriangleAlert, skipped: Minus }
@@ -16,19 +16,18 @@ const steps = computed(() =>
     !props.running && step.status === 'started' ? { ...step, status: 'skipped' as const } : step,
   ),
 )
-const query = computed(() => props.stages.findLast((step) => step.query)?.query)
+const rewritten = computed(() => props.stages.findLast(({ query }) => query && query !== props.question)?.query)
 const rerankFailed = computed(() => props.stages.some(({ stage, status }) => stage === 'rerank' && status === 'failed'))
-const seconds = computed(() => props.stages.reduce((sum, step) => sum + (step.durationMs ?? 0), 0) / 1000)
-const duration = (value: number) =>
-  n(value, { style: 'unit', unit: 'second', unitDisplay: 'narrow', maximumFractionDigits: 2 })
+const duration = (milliseconds: number) => n(milliseconds, { style: 'unit', unit: 'millisecond' })
 </script>
 
 <template>
   <div v-if="running || stages.length" class="trail muted">
     <button v-if="!running" class="summary row" :aria-expanded="expanded" @click="expanded = !expanded">
       <ChevronRight :class="{ turned: expanded }" />
-      <span class="truncate">{{ query ? t('portal.stages.searchedFor', { query }) : t('portal.stages.steps') }}</span>
-      <span class="aside small">{{ duration(seconds) }}</span>
+      <span class="truncate">{{
+        rewritten ? t('portal.stages.searchedFor', { query: rewritten }) : t('portal.stages.summary')
+      }}</span>
     </button>
     <p v-if="rerankFailed" class="row warning"><TriangleAlert />{{ t('portal.stages.rerankFailed') }}</p>
     <ol
@@ -43,13 +42,12 @@ const duration = (value: number) =>
         <span class="grow">
           {{ t(`portal.stages.name.${step.stage}`) }}
           <span class="visually-hidden">{{ t(`portal.stages.status.${step.status}`) }}</span>
-          <span v-if="step.query" class="note small">{{ t('portal.stages.query', { query: step.query }) }}</span>
           <span v-if="typeof step.count === 'number'" class="note small">{{
             t('portal.stages.passages', step.count)
           }}</span>
           <span v-if="step.detail" class="note small">{{ step.detail }}</span>
         </span>
-        <span v-if="step.durationMs" class="aside small">{{ duration(step.durationMs / 1000) }}</span>
+        <span v-if="step.durationMs" class="aside small">{{ duration(step.durationMs) }}</span>
       </li>
     </ol>
   </div>
@@ -98,6 +96,7 @@ li .lucide {
   border-inline-start: 1px solid var(--line);
 }
 .note {
+  display: inline-block;
   margin-inline-start: 8px;
 }
 </style>

@@ -43,6 +43,15 @@ test('a stream cut inside an event resumes after the last whole one', async () =
   expect(resume.mock.calls).toEqual([['1'], ['1']])
 })
 
+test('a stream that falls silent is opened again', async () => {
+  const resume = vi
+    .fn()
+    .mockResolvedValueOnce(new ReadableStream())
+    .mockResolvedValue(byteByByte(frame(1, FINAL)))
+  expect(await follow('', resume)).toEqual([FINAL])
+  expect(resume).toHaveBeenCalledTimes(2)
+})
+
 test('a run that has gone is not asked for again', async () => {
   const resume = vi.fn().mockRejectedValue(new ApiError(404, 'Gone'))
   await expect(follow(frame(1, token('a')), resume)).rejects.toThrow('Gone')

@@ -16,6 +16,8 @@ export interface RunSource {
 }
 
 const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000, 8000, 8000]
+// The server pings every 10 seconds.
+const SILENCE_MS = 35_000
 
 /** Delivers each event of a run once, across dropped connections, until `final`. Throws if the run stays out of reach. */
 export async function followRun({ body, resume, signal, onEvent, onReconnecting }: RunSource): Promise<void> {
@@ -24,7 +26,11 @@ export async function followRun({ body, resume, signal, onEvent, onReconnecting 
   while (!signal.aborted) {
     try {
       const stream = body ?? (await resume(lastEventId))
-      const reader = stream.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
+      const reader = stream
+        .pipeThrough(new TextDecoderStream())
+        .pipeThrough(failOnSilence())
+        .pipeThrough(new EventSourceParserStream())
+        .getReader()
       for (let next = await reader.read(); !next.done && !signal.aborted; next = await reader.read()) {
         const event = JSON.parse(next.value.data) as RunEvent
         lastEventId = next.value.id ?? lastEventId
@@ -42,4 +48,21 @@ export async function followRun({ body, resume, signal, onEvent, onReconnecting 
       await promiseTimeout(delay)
     }
   }
+}
+
+/** A connection that dies with a change of network never closes by itself. */
+function failOnSilence(): TransformStream<string, string> {
+  let timer: ReturnType<typeof setTimeout>
+  function wait(controller: TransformStreamDefaultController) {
+    clearTimeout(timer)
+    timer = setTimeout(() => controller.error(new Error('The stream fell silent.')), SILENCE_MS)
+  }
+  return new TransformStream({
+    start: wait,
+    transform(text, controller) {
+      wait(controller)
+      controller.enqueue(text)
+    },
+    flush: () => clearTimeout(timer),
+  })
 }

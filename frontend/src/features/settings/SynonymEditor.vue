@@ -67,4 +67,15 @@ li {
 .tools {
   justify-content: space-between;
 }
+@media (max-width: 600px) {
+  ul {
+    gap: 20px;
+  }
+  li {
+    grid-template-columns: minmax(0, 1fr) auto;
+  }
+  li > .lucide {
+    justify-self: center;
+  }
+}
 </style>
