@@ -88,13 +88,15 @@ async def test_batch_finishes_after_its_worker_is_killed(library, database_url, 
         env=os.environ | {"TMPDIR": str(scratch)},
     )
     try:
-        parser = psutil.Process(int(await eventually(lambda: faulty_reader.exists() and faulty_reader.read_text())))
+        stalled = int(await eventually(lambda: faulty_reader.exists() and faulty_reader.read_text()))
         await eventually(library.texts)
+        parsers = psutil.Process(worker.pid).children()
     finally:
         worker.kill()
         await worker.wait()
 
-    await eventually(lambda: has_ended(parser))
+    assert stalled in [parser.pid for parser in parsers]
+    await eventually(lambda: all(map(has_ended, parsers)))
     assert b"stall" not in [path.read_bytes() for path in scratch.rglob("upload")]
     shutil.rmtree(faulty_reader.parent)
     async with library.database.begin() as session:

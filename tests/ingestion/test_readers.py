@@ -4,8 +4,8 @@ import pytest
 
 from citewell.core.errors import UnreadableDocumentError, UnsupportedFormatError
 from citewell.ingestion.blocks import Heading, ItemList, ListItem, Location, Paragraph, Table
+from citewell.ingestion.characters import PIECE_LENGTH
 from citewell.ingestion.formats import Source, check_format, read
-from citewell.ingestion.readers.markdown import WINDOW
 from tests.support.pdfs import pdf
 
 WESTERN = "Le café coûte 3 € – “c’est tout”."
@@ -57,6 +57,11 @@ def test_nul_and_ligatures_become_plain_text_and_units_stay():
 def test_binary_data_named_as_text_is_refused(data):
     with pytest.raises(UnreadableDocumentError, match=r"photo\.txt is not text"):
         blocks("photo.txt", data)
+
+
+def test_terminal_colours_are_dropped():
+    line = "The nightly backup of the payroll database " * 6
+    assert blocks("log.txt", f"{line}\x1b[1;31mfailed\x1b[0m.") == [Paragraph(f"{line}failed.")]
 
 
 def test_unknown_type_is_refused_by_name():
@@ -117,13 +122,13 @@ def test_unclosed_tag_does_not_swallow_the_rest(line):
 def test_large_markdown_reads_like_its_parts():
     part = f"## Rule\n\nSee [HR][hr].\n\n```\n# code\n\n{'x' * 900}\n```\n\n- one\n\n- two\n\n"
     definition = "[hr]: https://example.org\n"
-    repeats = 3 * WINDOW // len(part)
+    repeats = 3 * PIECE_LENGTH // len(part)
 
     assert blocks("a.md", part * repeats + definition) == blocks("a.md", part + definition) * repeats
 
 
 def test_markdown_table_of_any_length_keeps_its_header():
-    rows = [(f"KV-{number}", "x" * 500) for number in range(4 * WINDOW // 500)]
+    rows = [(f"KV-{number}", "x" * 500) for number in range(4 * PIECE_LENGTH // 500)]
     tables = blocks("a.md", "| Code | Note |\n|---|---|\n" + "".join(f"| {code} | {note} |\n" for code, note in rows))
 
     assert {table.header for table in tables} == {("Code", "Note")}

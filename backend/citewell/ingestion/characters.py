@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from io import BytesIO, TextIOWrapper
 
 import chardet
 
 from citewell.core.errors import UnreadableDocumentError
 from citewell.ingestion.formats import Source
+
+PIECE_LENGTH = 100_000
 
 # What offices save text in. Left to choose among all code pages, the detector takes a short text for a rare one.
 _ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
@@ -14,16 +18,17 @@ _ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
 _LOOK_ALIKES = ("mac-roman", "mac-iceland", "mac-latin2", "mac-turkish", "mac-greek")
 
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _LIGATURE_OR_ODD_SPACE = re.compile("[\ufb00-\ufb06\xa0\u2000-\u200a\u202f]")
 
 
-def decode(source: Source) -> str:
+def decode(source: Source) -> Iterator[str]:
+    """In pieces of whole lines. As one string, a large file with a single emoji takes four times its size."""
     guess = chardet.detect(
         source.data,
         encoding_era=_ENCODINGS,
         exclude_encodings=_LOOK_ALIKES,
-        max_bytes=len(source.data),
+        max_bytes=len(source.data) or 1,
         prefer_superset=True,
         no_match_encoding=None,
     )
@@ -31,7 +36,9 @@ def decode(source: Source) -> str:
         raise UnreadableDocumentError(
             f"{source.name} is not text, or is in an encoding that Citewell does not know. Save it as UTF-8 text."
         )
-    return clean(source.data.decode(guess["encoding"], errors="replace"))
+    text = TextIOWrapper(BytesIO(source.data), guess["encoding"], errors="replace")
+    while piece := text.read(PIECE_LENGTH) + text.readline():
+        yield clean(piece)
 
 
 def clean(text: str) -> str:

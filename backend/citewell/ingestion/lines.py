@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from citewell.ingestion.blocks import Block, ItemList, ListItem, Location, Paragraph
@@ -16,8 +16,8 @@ _WIDEST_MARGIN = 200
 _MOST = 0.8
 
 
-def blocks_from_lines(text: str, location: Location) -> Iterator[Block]:
-    for has_text, run in groupby((line.strip() for line in text.split("\n")), key=bool):
+def blocks_from_lines(lines: Iterable[str], location: Location) -> Iterator[Block]:
+    for has_text, run in groupby((line.strip() for line in lines), key=bool):
         if has_text:
             yield from _blocks(_unwrap(list(run)), location)
 

@@ -34,22 +34,20 @@ _END_TAG = re.compile(r"</(\w+)")
 # The inline parser takes quadratic time on one endless paragraph.
 _STRETCH = re.compile(r".{1,20000}(?:\s|\Z)|.{1,20000}", re.DOTALL)
 
-WINDOW = 100_000
-"""Characters parsed at a time: a large file's whole tree would not fit in memory."""
 _DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]{1,999}\]: .*", re.MULTILINE)
 _OPENING_LINES = {"table_open": 2, "fence": 1}
 
 
 def read(source: Source) -> Iterator[Block]:
-    text = decode(source)
-    if front_matter := _FRONT_MATTER.match(text):
-        text = text[front_matter.end() :]
+    pieces = [_TEMPLATE_IN_TARGET.sub(r"\1#", piece) for piece in decode(source)]
+    if pieces and (front_matter := _FRONT_MATTER.match(pieces[0])):
+        pieces[0] = pieces[0][front_matter.end() :]
         if title := _title(front_matter["fields"]):
             yield Heading(title, level=0)
     # Through HTML, so that tags written by hand (a table, a heading, a comment) are read like their Markdown twins.
     parser = BlockParser()
-    closed = {tag.lower() for tag in _END_TAG.findall(text)}
-    for html in _render(_TEMPLATE_IN_TARGET.sub(r"\1#", text)):
+    closed = {tag.lower() for piece in pieces for tag in _END_TAG.findall(piece)}
+    for html in _render(pieces):
         parser.feed(_with_unclosed_as_text(html, closed))
     parser.close()
     yield from parser.blocks
@@ -76,12 +74,12 @@ def _title(fields: str) -> str:
     return " ".join(block.text for block in parser.blocks if isinstance(block, Paragraph))
 
 
-def _render(text: str) -> Iterator[str]:
+def _render(pieces: list[str]) -> Iterator[str]:
     options = {"maxNesting": 100}
     outline = MarkdownIt("commonmark", options).enable("table").disable(["inline", "text_join"])
     inline = MarkdownIt("commonmark", options).enable("strikethrough")
     references: dict[str, Any] = {}
-    for token in _tokens(text, outline, references):
+    for token in _tokens(pieces, outline, references):
         if token.type == "inline":
             for stretch in _STRETCH.finditer(_without_templates(token.content)):
                 yield inline.renderInline(stretch[0], references) + " " * stretch[0][-1].isspace()
@@ -91,19 +89,18 @@ def _render(text: str) -> Iterator[str]:
             yield outline.renderer.render([token], outline.options, references)
 
 
-def _tokens(text: str, outline: MarkdownIt, references: dict[str, Any]) -> Iterator[Token]:
-    if len(text) > WINDOW:
-        # A link may be defined in a later window than the one that uses it.
-        for definition in _DEFINITION.finditer(text):
-            outline.parse(definition[0], references)
-    start, carried = 0, ""
-    while start < len(text):
-        end = text.find("\n", start + WINDOW) + 1 or len(text)
-        window = carried + text[start:end]
+def _tokens(pieces: list[str], outline: MarkdownIt, references: dict[str, Any]) -> Iterator[Token]:
+    """A piece at a time: a large file's whole tree would not fit in memory."""
+    # A link may be defined in a later piece than the one that uses it.
+    for piece in pieces[1:]:
+        for definition in _DEFINITION.findall(piece):
+            outline.parse(definition, references)
+    carried = ""
+    for number, piece in enumerate(pieces, start=1):
+        window, carried = carried + piece, ""
         tokens = outline.parse(window, references)
-        start, carried = end, ""
         blocks = [(index, token.map) for index, token in enumerate(tokens) if token.level == 0 and token.map]
-        if end < len(text) and blocks:
+        if number < len(pieces) and blocks:
             index, (first_line, end_line) = blocks[-1]
             lines = window.split("\n")
             if index:

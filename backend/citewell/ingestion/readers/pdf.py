@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Block]:
         text = clean(page.extract_text())
         if not text.strip():
             unread.append(number)
-        yield from blocks_from_lines(text, Location(page=number))
+        yield from blocks_from_lines(text.split("\n"), Location(page=number))
     if len(unread) == source.page_count:
         raise UnreadableDocumentError(
             f"{source.name} has no text; it may be a scan. Run it through text recognition (OCR) and upload that."

@@ -9,4 +9,5 @@ from citewell.ingestion.lines import blocks_from_lines
 
 
 def read(source: Source) -> Iterator[Block]:
-    return blocks_from_lines(decode(source), Location())
+    lines = (line for piece in decode(source) for line in piece.splitlines())
+    return blocks_from_lines(lines, Location())
