@@ -124,7 +124,7 @@ async def term_counts(session: AsyncSession, terms: Sequence[str]) -> Counter[st
 
 
 async def maintain(database: Database) -> None:
-    """Keep the planner's statistics fresh, and build the HNSW index once the corpus needs it."""
+    """Keep searches quick after writes, and build the HNSW index once the corpus needs it."""
     async with database.begin() as session:
         await _settle_counts(session)
         chunk_count = (await term_counts(session, [ALL_CHUNKS]))[ALL_CHUNKS]
@@ -132,6 +132,8 @@ async def maintain(database: Database) -> None:
         analysed = await session.scalar(text("SELECT reltuples FROM pg_class WHERE oid = 'chunks'::regclass"))
         if abs(chunk_count - analysed) > 200 + analysed / 5:
             await session.execute(text("ANALYZE (SKIP_LOCKED) chunks, chunk_embeddings, term_counts, documents"))
+        # Every search reads all of the entries that wait to be merged into the keyword index.
+        await session.execute(text("SELECT gin_clean_pending_list('ix_chunks_terms')"))
     if generation and chunk_count > EXACT_SCAN_LIMIT and generation.dimensions <= MAX_HNSW_DIMENSIONS:
         async with database.engine.connect() as connection:
             await _build_hnsw(await connection.execution_options(isolation_level="AUTOCOMMIT"), generation)

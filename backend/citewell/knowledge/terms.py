@@ -13,6 +13,7 @@ import regex
 import Stemmer
 
 MAX_TERM_LENGTH = 48
+_MAX_CODE_LENGTH = 80
 _MAX_CJK_WORD = 4
 
 STOP_WORDS = frozenset(
@@ -101,6 +102,8 @@ def codes_in(text: str) -> set[str]:
     """Identifiers such as KV-4137 or X200, normalised. Quantities (10am, 30-day, 2nd) are not codes."""
     codes = set()
     for match in _TOKEN.finditer(_SPACED_CODE.sub(_join_spaced_code, _plain(text))):
+        if len(match[0]) > _MAX_CODE_LENGTH:
+            continue
         # "X200-based" and "X200's" name the X200; "X200/X300" names two things.
         token = regex.sub(r"(?:-[a-z]{4,}|'\w+)+$", "", match[0])
         alternatives = token.split("/")

@@ -31,7 +31,7 @@ MAX_FOLLOW_UP_LENGTH = 200
 """Characters. A longer question brings its own context."""
 MAX_BORROWED_LENGTH = 400
 MAX_TURNS = 20
-_NOUNS_OF_A_WHOLE_QUESTION = 3
+_WORDS_OF_A_WHOLE_QUESTION = 4
 
 _FRAGMENT = regex.compile(
     r"(?i)(?:(?:ok|okay|thanks|thank you|great|so|also|but|and|then)\W+){0,3}?"
@@ -56,7 +56,7 @@ _HERE_AND_NOW = UNITS | {
 }
 _EMPTY_IT = regex.compile(
     r"(?i)it(?:['’]s)? (?:\w+ )?(?:takes?|costs?|ok|okay|fine|true|possible|allowed|necessary|required|mandatory|safe"
-    r"|legal|acceptable|better|best|worth|mean|matter)\b(?: \w+){0,2}? (?:to|for|if|that|when)\b(?P<rest>.*)"
+    r"|legal|acceptable|called|common|normal|better|best|worth|mean|matter)\b(?: \w+){0,2}? (?:to|for|if|that|when)\b(?P<rest>.*)"
 )
 _FOREIGN_OPENING = regex.compile(
     r"(?i)^\W*(?:und|et|y|en voor|was ist mit|wie ist es mit|а)\s|^那|呢\W*$|^(?:では|じゃあ)|^\w{1,8}は\W*$"
@@ -158,7 +158,8 @@ def _refers_back(question: str, word: Word, before: list[Word], after: list[Word
 def _has_antecedent(before: list[Word], pronoun: Word) -> bool:
     """In "Must my manager sign it?", "it" cannot be the manager; from an earlier clause, it can be."""
     clause = max(place for place, word in enumerate([*before, pronoun]) if word.follows_pause or word.key in _JOINTS)
-    return _names_a_thing(before[:clause]) or sum(map(len, noun_phrases(before))) >= _NOUNS_OF_A_WHOLE_QUESTION
+    telling = [word for word in before if word.key not in GRAMMAR | VERBS]
+    return _names_a_thing(before[:clause]) or len(telling) >= _WORDS_OF_A_WHOLE_QUESTION
 
 
 def _can_be_replaced(word: Word, after: list[Word], subject: Subject) -> bool:

@@ -73,7 +73,8 @@ async def search_keywords(database: Database, query: Query, scope: AccessScope, 
             (term,) for term in statistics.frequencies if (term,) not in clauses and rarities[term] * (K1 + 1) > to_beat
         ]
         if overlooked:
-            scores = await _score(session, [*clauses, *overlooked], statistics, scope, limit)
+            scores |= await _score(session, overlooked, statistics, scope, limit)
+            scores = dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:limit])
 
         spellings = Literals.of(query.text).spellings()
         literal_ids = list(await _score(session, spellings, statistics, scope, limit)) if spellings else []

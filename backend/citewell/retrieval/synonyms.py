@@ -1,6 +1,7 @@
 """The admin's synonym map."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from citewell.core.text import storable
 from citewell.knowledge.terms import fold, words_in
@@ -24,5 +25,6 @@ def synonyms_for(question: str, synonyms: Mapping[str, Sequence[str]]) -> tuple[
     return tuple(found.values())[:MAX_SYNONYMS]
 
 
+@lru_cache(maxsize=10_000)
 def _spaced(text: str) -> str:
     return f" {' '.join(words_in(text))} "
