@@ -72,7 +72,7 @@ class Users:
             .values(password_hash=await self._hash(password), session_epoch=User.session_epoch + 1)
         )
         async with self._database.begin() as session:
-            user = await session.scalar(change.returning(User))
+            user: User | None = await session.scalar(change.returning(User))
         if user is None:
             raise NotFoundError(f"There is no user named {username}. The first start of `citewell serve` makes admin.")
         return user

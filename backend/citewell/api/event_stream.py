@@ -18,7 +18,7 @@ def documented_events() -> dict[int, ResponseSpec]:
     description = (
         "Each event has `id`, `event` (its type) and this JSON as `data`. Exactly one `final` ends the stream."
     )
-    return {200: ResponseSpec(Event, description=description, media_type="text/event-stream", generate_examples=False)}  # type: ignore[arg-type]
+    return {200: ResponseSpec(Event, description=description, media_type="text/event-stream", generate_examples=False)}
 
 
 def event_stream(batches: AsyncIterator[list[Numbered]]) -> Stream:

@@ -95,7 +95,7 @@ async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUI
     return events
 
 
-async def _finish(session: AsyncSession, final: FinalEvent, query: str | None, events: list[Numbered]) -> None:
+async def _finish(session: AsyncSession, final: FinalEvent, query: str | None, events: Sequence[Numbered]) -> None:
     result = msgspec.to_builtins(final.as_answer())
     ending = (
         update(Run)

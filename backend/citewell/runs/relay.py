@@ -28,7 +28,8 @@ class Relay:
                 async with self._redis.pipeline(transaction=False) as pipeline:
                     for number, event in batch:
                         pipeline.xadd(_key(run.id), {"event": msgspec.json.encode(event)}, id=f"0-{number}")
-                    await pipeline.expire(_key(run.id), _KEPT_FOR).execute()
+                    pipeline.expire(_key(run.id), _KEPT_FOR)
+                    await pipeline.execute()
         except RedisError as error:
             logger.warning("Other replicas will see only the end of run %s: %r", run.id, error)
 

@@ -54,6 +54,6 @@ async def serving(backend: Backend, listener: socket.socket) -> AsyncIterator[No
 
 class _Server(uvicorn.Server):
     @contextmanager
-    def capture_signals(self) -> Iterator[None]:  # type: ignore[override]
+    def capture_signals(self) -> Iterator[None]:
         """The command handles signals, since it has more to stop than this."""
         yield
