@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from citewell.assistant.layout import Range, Unit, cells_of
 from citewell.core.sentences import sentence_spans
@@ -30,10 +29,19 @@ class Excerpt:
     def quote(self) -> str:
         return self.text[self.units[0].start : self.units[-1].end]
 
+    @property
+    def marked(self) -> str:
+        return self.text[slice(*self.span)] if self.span else ""
+
+    @property
+    def plain(self) -> str:
+        """The quote, and for a row the names of its columns too."""
+        columns = self.units[-1].columns
+        return f"| {' | '.join(columns)} |\n{self.quote}" if columns else self.quote
+
     def markdown(self, marker: str) -> str:
         written = ""
-        for previous, unit in pairwise([None, *self.units]):
-            assert unit is not None
+        for previous, unit in zip([None, *self.units], self.units, strict=False):
             if previous:
                 written += _between(previous, unit)
             if unit.kind == "row":
@@ -106,11 +114,7 @@ def _escape_inline(text: str) -> str:
 
 
 def _can_be_edge(inner: str, outer: str) -> bool:
-    return not inner.isspace() and (_is_wordlike(inner) or not outer or not _is_wordlike(outer))
-
-
-def _is_wordlike(character: str) -> bool:
-    return character.isalnum()
+    return not inner.isspace() and (inner.isalnum() or not outer.isalnum())
 
 
 def _between(previous: Unit, unit: Unit) -> str:

@@ -4,18 +4,18 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from citewell.assistant.excerpts import Excerpt, excerpt_around
+from citewell.assistant.excerpts import Excerpt
+from citewell.assistant.judging import best_candidate
 from citewell.assistant.reading import Reading
-from citewell.assistant.records import look_up, readings_of, respell
+from citewell.assistant.records import look_up, readings_of
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Citation, Reply
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
 from citewell.models.local import LocalModels
-from citewell.models.protocols import Reader
 from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.gate import admit, shares_enough_words
 
@@ -30,15 +30,9 @@ _NEEDS_EVERY_ROW = (
 _READER_FAILED = "The reader failed, so the sentence was picked by the words that it shares with the question."
 _OTHER_LANGUAGE = "The reader does not know this language, so the sentence was picked by shared words."
 
-_PASSAGES_READ = 3
 _NEAREST = 3
-_UNJUDGED_LOGIT = -3.0
 
-
-@dataclass(frozen=True)
-class _Choice:
-    hit: Hit
-    excerpt: Excerpt
+Choice = tuple[Hit, Excerpt]
 
 
 class QuotingAnswerer:
@@ -55,26 +49,28 @@ class QuotingAnswerer:
             return _not_found(_NOT_FOUND, evidence)
 
         with stage(emit, "read") as read:
-            choices = await self._choose(evidence.query, admission.hits, settings, read)
+            choices = await self._choose(replace(evidence, hits=admission.hits), settings, read)
             passages = [hit.text for hit in evidence.hits]
-            is_partial = any(stands_for_many(evidence.query.asked, each.excerpt.quote, passages) for each in choices)
+            is_partial = any(stands_for_many(evidence.query.asked, excerpt.quote, passages) for _, excerpt in choices)
             read.count = 0 if is_partial else len(choices)
         if not read.count:
             return _not_found(_NEEDS_EVERY_ROW if is_partial else _NOT_FOUND, evidence)
         numbered = list(enumerate(choices, start=1))
-        answer = "\n\n".join(choice.excerpt.markdown(f"[{number}]") for number, choice in numbered)
-        citations = [_cite(number, choice.hit, choice.excerpt.quote) for number, choice in numbered]
+        answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
+        citations = [_cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
         return Reply("answered", answer, citations, [])
 
-    async def _choose(self, query: Query, hits: list[Hit], settings: Settings, result: StageResult) -> list[_Choice]:
-        codes = codes_in(query.text)
-        readings = readings_of(hits, codes)
+    async def _choose(self, evidence: Evidence, settings: Settings, result: StageResult) -> list[Choice]:
+        query, codes = evidence.query, codes_in(evidence.query.text)
+        readings = readings_of(evidence.hits, codes)
         if records := look_up(query.text, readings, codes):
-            return [_Choice(*record) for record in records]
+            return records
         try:
             reader = await self._models.reader()
             if readings and reader.understands(query.text) and reader.understands(readings[0].hit.text):
-                return await _read(reader, query, readings, settings.answer_threshold)
+                reranker = await self._models.reranker(evidence.reranker) if evidence.reranker else None
+                best = await best_candidate(query, readings, reader, reranker)
+                return [(best.hit, best.excerpt)] if best and best.confidence >= settings.answer_threshold else []
             result.detail = _OTHER_LANGUAGE
         except Exception:
             logger.exception("The reader failed")
@@ -82,18 +78,7 @@ class QuotingAnswerer:
         return _by_shared_words(query, readings)
 
 
-async def _read(reader: Reader, query: Query, readings: Sequence[Reading], threshold: float) -> list[_Choice]:
-    readings = readings[:_PASSAGES_READ]
-    spans = await reader.read(respell(query.expanded, readings[0].text), [reading.text for reading in readings])
-    best, choice = threshold, None
-    for reading, span in zip(readings, spans, strict=True):
-        confidence = span.score + _logit(reading.hit.relevance)
-        if confidence > best and (found := reading.in_passage(span.start, span.end)):
-            best, choice = confidence, _Choice(reading.hit, excerpt_around(reading.hit.text, reading.units, found))
-    return [choice] if choice else []
-
-
-def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[_Choice]:
+def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[Choice]:
     asked = set(content_terms(" ".join((query.text, *query.synonyms))))
     candidates = [
         (reading, unit, asked.intersection(index_terms(reading.hit.text[unit.start : unit.end])))
@@ -110,15 +95,7 @@ def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[_Choice]
     if best is None:
         return []
     reading, unit, _ = best
-    around = excerpt_around(reading.hit.text, reading.units, (unit.start, unit.end))
-    return [_Choice(reading.hit, Excerpt(around.text, around.units, span=None))]
-
-
-def _logit(relevance: float | None) -> float:
-    if relevance is None:
-        return _UNJUDGED_LOGIT
-    bounded = min(max(relevance, 1e-6), 1 - 1e-6)
-    return math.log(bounded / (1 - bounded))
+    return [(reading.hit, replace(reading.excerpt((unit.start, unit.end)), span=None))]
 
 
 def _not_found(message: str, evidence: Evidence) -> Reply:

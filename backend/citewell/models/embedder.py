@@ -18,6 +18,9 @@ class LocalEmbedder:
         overhead = len(graph.tokenizer.encode(graph.manifest.passage_prefix).ids)
         self.budget = TokenBudget(graph.tokenizer_file, graph.manifest.max_tokens - overhead)
 
+    def understands(self, text: str) -> bool:
+        return self._graph.understands(text)
+
     async def embed_query(self, text: str) -> Vectors:
         (vector,) = await self._scheduler.map(self._embed, [self._graph.manifest.query_prefix + text])
         return vector

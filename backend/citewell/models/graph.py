@@ -26,8 +26,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         # Texts run side by side, one a thread, which wastes less than splitting one text over the cores.
         options.intra_op_num_threads = 1
-        # Both would keep the memory of the longest text ever seen.
-        options.enable_cpu_mem_arena = False
+        # A memory plan is kept for each length of text, and lengths seldom repeat.
         options.enable_mem_pattern = False
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"])

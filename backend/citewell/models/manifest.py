@@ -11,7 +11,7 @@ Task = Literal["embedder", "reranker", "reader"]
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-DEFAULT_READER = "deepset/roberta-base-squad2"
+DEFAULT_READER = "deepset/tinyroberta-squad2"
 DEFAULT_MODELS: tuple[tuple[Task, str], ...] = (
     ("embedder", DEFAULT_EMBEDDER),
     ("reranker", DEFAULT_RERANKER),

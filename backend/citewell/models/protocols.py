@@ -35,6 +35,8 @@ class Embedder(Protocol):
     dimensions: int
     budget: TokenBudget
 
+    def understands(self, text: str) -> bool: ...
+
     async def embed_query(self, text: str) -> Vectors:
         """One unit vector."""
 
@@ -57,5 +59,5 @@ class Reader(Protocol):
 
     def understands(self, text: str) -> bool: ...
 
-    async def read(self, question: str, passages: Sequence[str]) -> list[Span]:
-        """One span a passage, in the order given."""
+    async def read(self, question: str, passages: Sequence[str], *, titles: Sequence[str]) -> list[Span]:
+        """One span a passage, in the order given. A passage is read under its title, which holds no answer."""

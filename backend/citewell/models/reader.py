@@ -1,7 +1,6 @@
 """Answer spans from an exported extractive question-answering model."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from tokenizers import Encoding
@@ -28,35 +27,39 @@ class LocalReader:
     def understands(self, text: str) -> bool:
         return self._graph.understands(text)
 
-    async def read(self, question: str, passages: Sequence[str]) -> list[Span]:
-        return await self._scheduler.map(partial(self._read, self._shorten(question)), passages)
+    async def read(self, question: str, passages: Sequence[str], *, titles: Sequence[str]) -> list[Span]:
+        shortened = self._shorten(question)
+        return await self._scheduler.map(lambda pair: self._read(shortened, *pair), zip(titles, passages, strict=True))
 
-    def _shorten(self, question: str) -> str:
-        """A long message tends to end with its question."""
-        offsets = self._offsets(question)
-        return question[offsets[-_MAX_QUESTION_TOKENS][0] :] if len(offsets) > _MAX_QUESTION_TOKENS else question
+    def _shorten(self, text: str) -> str:
+        """A long message tends to end with its question, and a heading path with its subject."""
+        offsets = self._offsets(text)
+        return text[offsets[-_MAX_QUESTION_TOKENS][0] :] if len(offsets) > _MAX_QUESTION_TOKENS else text
 
     def _offsets(self, text: str) -> list[tuple[int, int]]:
         return list(self._graph.tokenizer.encode(text, add_special_tokens=False).offsets)
 
-    def _read(self, question: str, passage: str) -> Span:
+    def _read(self, question: str, title: str, passage: str) -> Span:
+        title = self._shorten(title)
         offsets = self._offsets(passage)
         # Text cut at a token's edge can tokenise a little longer, hence the few spare tokens.
-        width = self._room - len(self._offsets(question)) - 8
+        width = self._room - len(self._offsets(question)) - len(self._offsets(title)) - 8
         best = _NOTHING
         for first in range(0, len(offsets), width - _WINDOW_OVERLAP):
             window = offsets[first : first + width]
             start, end = window[0][0], window[-1][1]
-            span = self._best_span(self._graph.tokenizer.encode(question, passage[start:end]))
+            span = self._best_span(self._graph.tokenizer.encode(question, title + passage[start:end]), len(title))
             if span.score > best.score:
                 best = Span(start + span.start, start + span.end, span.score)
             if first + width >= len(offsets):
                 break
         return best
 
-    def _best_span(self, encoding: Encoding) -> Span:
-        offsets = encoding.offsets
-        inside = np.flatnonzero([sequence == 1 for sequence in encoding.sequence_ids])
+    def _best_span(self, encoding: Encoding, skipped: int) -> Span:
+        offsets = [(start - skipped, end - skipped) for start, end in encoding.offsets]
+        inside = np.flatnonzero(
+            [sequence == 1 and start >= 0 for sequence, (start, _) in zip(encoding.sequence_ids, offsets, strict=True)]
+        )
         if not inside.size:
             return _NOTHING
         logits = self._graph.run(encoding)
