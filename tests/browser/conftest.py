@@ -1,0 +1,42 @@
+"""Chromium on the built web app. A test fails if the page logs an error or reaches for another host."""
+
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from citewell.server.web_app import FOLDER
+
+
+@pytest.fixture(scope="session")
+async def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert chromium, "The browser tests need Chromium on PATH."
+    assert (FOLDER / "index.html").is_file(), "Build the web app first: npm run build, in frontend/."
+    expect.set_options(timeout=30_000)
+    async with async_playwright() as playwright, await playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def faults():
+    """What the browser has complained of. A test that provokes a complaint removes it."""
+    return []
+
+
+@pytest.fixture
+async def page(browser, server, faults):
+    async with await browser.new_context(
+        base_url=server.url,
+        viewport={"width": 1280, "height": 800},
+        locale="en-GB",
+        reduced_motion="reduce",
+        permissions=["clipboard-read", "clipboard-write"],
+    ) as context:
+        context.set_default_timeout(30_000)
+        page = await context.new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
+        yield page
+    assert faults == []
