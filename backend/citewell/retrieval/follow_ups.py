@@ -56,7 +56,8 @@ _HERE_AND_NOW = UNITS | {
 }
 _EMPTY_IT = regex.compile(
     r"(?i)it(?:['’]s)? (?:\w+ )?(?:takes?|costs?|ok|okay|fine|true|possible|allowed|necessary|required|mandatory|safe"
-    r"|legal|acceptable|called|common|normal|better|best|worth|mean|matter)\b(?: \w+){0,2}? (?:to|for|if|that|when)\b(?P<rest>.*)"
+    r"|legal|acceptable|called|common|normal|better|best|worth|mean|matter)\b"
+    r"(?: \w+){0,2}? (?:to|for|if|that|when)\b(?P<rest>.*)"
 )
 _FOREIGN_OPENING = regex.compile(
     r"(?i)^\W*(?:und|et|y|en voor|was ist mit|wie ist es mit|а)\s|^那|呢\W*$|^(?:では|じゃあ)|^\w{1,8}は\W*$"
