@@ -12,6 +12,9 @@ from citewell.retrieval.fusion import Ranking
 
 logger = logging.getLogger(__name__)
 
+_WEIGHT = 2.0
+"""As much as both channels together, but not the last word: on some collections its order is worse than theirs."""
+
 
 async def rerank(
     models: LocalModels, query: Query, candidates: Candidates, report: StageResult, *, limit: int
@@ -34,7 +37,6 @@ async def rerank(
         report.status, report.detail = "failed", "The reranker failed, so the search's order stands."
         return candidates, None
 
-    # One more vote, not the last word: alone, its order is worse than the channels' on some collections.
-    vote = Ranking(sorted(relevance, key=lambda chunk_id: -relevance[chunk_id]))
+    vote = Ranking(sorted(relevance, key=lambda chunk_id: -relevance[chunk_id]), _WEIGHT)
     hits = [replace(hit, relevance=relevance.get(hit.chunk_id)) for hit in candidates.hits]
     return replace(candidates, hits=hits, rankings=[*candidates.rankings, vote]), reranker.name
