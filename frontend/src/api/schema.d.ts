@@ -644,7 +644,7 @@ export interface components {
         };
         /** Settings */
         Settings: {
-            /** @default -3 */
+            /** @default -2 */
             answerThreshold?: number;
             /** @default 20 */
             candidates?: number;
