@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.questions import Question, load, shown_text
+from benchmarks.questions import Question, first_of_each_kind, load, shown_text
 from benchmarks.server import Server, TimedAnswer, running_server
 
 _MAX_WORDS = 120
@@ -32,8 +32,10 @@ class Result:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--misses", is_flag=True, help="List each wrong answer, and each refusal of an answerable question.")
-def main(data: Path, misses: bool) -> None:
+@click.option("--sample", type=click.IntRange(min=2), default=150, show_default=True, help="Questions of each kind.")
+def main(data: Path, misses: bool, sample: int) -> None:
     documents, questions = load(data)
+    questions = first_of_each_kind(questions, sample)
     with running_server() as server:
         click.echo(f"Ingested {len(documents)} documents in {server.ingest(documents):.0f} s.", err=True)
         results = [_ask(server, question) for question in questions]

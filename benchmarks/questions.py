@@ -11,8 +11,6 @@ import click
 
 Document = tuple[str, bytes]
 
-_SQUAD_SAMPLE = 150
-
 
 @dataclass(frozen=True)
 class Question:
@@ -32,6 +30,11 @@ def load(folder: Path) -> tuple[list[Document], list[Question]]:
     if squad := sorted(folder.glob("*v2.0*.json.gz")):
         return _squad(squad[0])
     raise click.ClickException(f"{folder} has neither questions.jsonl and pages/, nor a SQuAD 2 file (*v2.0*.json.gz).")
+
+
+def first_of_each_kind(questions: list[Question], count: int) -> list[Question]:
+    kinds = dict.fromkeys(question.kind for question in questions)
+    return [question for kind in kinds for question in [each for each in questions if each.kind == kind][:count]]
 
 
 def shown_text(markdown: str) -> str:
@@ -63,6 +66,4 @@ def _squad(file: Path) -> tuple[list[Document], list[Question]]:
             kind = "missing_fact" if row["is_impossible"] else "answerable"
             questions.append(Question(kind, row["question"], [answer["text"] for answer in row["answers"]]))
     random.Random(0).shuffle(questions)
-    answerable = [question for question in questions if question.answers]
-    missing = [question for question in questions if not question.answers]
-    return documents, answerable[:_SQUAD_SAMPLE] + missing[:_SQUAD_SAMPLE]
+    return documents, questions

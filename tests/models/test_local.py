@@ -76,8 +76,6 @@ def test_terse_english_and_foreign_names_count_as_english(text):
     assert is_english(text)
 
 
-@pytest.mark.parametrize(
-    "text", ["Wie viele Urlaubstage habe ich?", "¿Cuántos días tengo?", "年假有几天", "Сколько дней отпуска?"]
-)
+@pytest.mark.parametrize("text", ["Was ist Gleitzeit?", "¿Cuántos días tengo?", "年假有几天", "Сколько дней отпуска?"])
 def test_other_languages_are_told_from_english(text):
     assert not is_english(text)

@@ -24,6 +24,7 @@ _COVERAGE_WEIGHT = 5.0
 _SIMILARITY_WEIGHT = 10.0
 _NO_FIGURE_PENALTY = 4.0
 _UNJUDGED_LOGIT = -3.0
+_RECORD_TOPIC = -0.5
 # Past this, more relevance only says that the topic is right, and must not drown the reader's "no answer".
 _ON_TOPIC_LOGIT = 3.0
 
@@ -64,16 +65,14 @@ async def best_candidate(
     ranked = []
     for (reading, score, excerpt), relevance in zip(found, relevances, strict=True):
         hit = reading.hit
-        topic = _QUOTE_WEIGHT * _logit(relevance) + _PASSAGE_WEIGHT * _logit(hit.relevance)
+        fact = _READER_WEIGHT * score - _NO_FIGURE_PENALTY * _lacks_figure(query.asked, excerpt)
         if reading.is_record:
             # The code alone makes a record look relevant, whatever is asked about it.
-            topic = _UNJUDGED_LOGIT
-        rest = (
-            _READER_WEIGHT * score
-            + _COVERAGE_WEIGHT * hit.coverage
-            - _SIMILARITY_WEIGHT * (0 if hit.similarity is None else nearest - hit.similarity)
-            - _NO_FIGURE_PENALTY * _lacks_figure(query.asked, excerpt)
-        )
+            ranked.append((fact, Candidate(hit, excerpt, fact + _RECORD_TOPIC)))
+            continue
+        topic = _QUOTE_WEIGHT * _logit(relevance) + _PASSAGE_WEIGHT * _logit(hit.relevance)
+        distance = 0 if hit.similarity is None else nearest - hit.similarity
+        rest = fact + _COVERAGE_WEIGHT * hit.coverage - _SIMILARITY_WEIGHT * distance
         ranked.append((topic + rest, Candidate(hit, excerpt, min(topic, _ON_TOPIC_LOGIT) + rest)))
     return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
 

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citewell.assistant.excerpts import Excerpt
+from citewell.assistant.excerpts import Excerpt, escape
 from citewell.assistant.judging import best_candidate
 from citewell.assistant.reading import Reading
-from citewell.assistant.records import look_up, readings_of
+from citewell.assistant.records import look_up, readings_of, respell
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Citation, Reply
 from citewell.core.events import Emit, StageResult, stage
@@ -44,7 +44,9 @@ class QuotingAnswerer:
             admission = admit(evidence, settings)
             gate.count = len(admission.hits)
         if admission.unknown_code:
-            return _not_found(_UNKNOWN_CODE.format(code=admission.unknown_code.upper()), evidence)
+            return _not_found(
+                _UNKNOWN_CODE.format(code=escape(respell(admission.unknown_code, evidence.query.text))), evidence
+            )
         if not admission.hits:
             return _not_found(_NOT_FOUND, evidence)
 

@@ -11,6 +11,7 @@ from citewell.knowledge.terms import codes_in, content_terms, index_terms, names
 from citewell.retrieval.evidence import Hit
 
 _CODE_LIKE = re.compile(r"[A-Za-z0-9]+(?:[-_/.][A-Za-z0-9]+)*")
+_MONEY = re.compile(r"[$€£¥₹]|\b(?:usd|eur|gbp|chf|euros?|dollars?|prices?|costs?)\b", re.IGNORECASE)
 _MAX_RECORDS = 5
 _ASKS_TO_SEE = (
     "show tell give find get look up lookup search describe explain know need want mean say record entry row line "
@@ -57,7 +58,7 @@ def respell(question: str, passage: str) -> str:
 
 
 def _records_in(text: str, units: Sequence[Unit], codes: Collection[str]) -> list[list[Unit]]:
-    """The records that name the codes. Empty unless the passage is a table, or has other codes of their kind."""
+    """The records that name the codes. Empty unless a code is a table's cell, or stands among others of its kind."""
     shapes = set(map(_shape, codes))
 
     def is_asked(unit: Unit) -> bool:
@@ -66,7 +67,11 @@ def _records_in(text: str, units: Sequence[Unit], codes: Collection[str]) -> lis
     def has_code(unit: Unit) -> bool:
         return any(_shape(code) in shapes for code in codes_in(text[unit.start : unit.end]))
 
-    if not codes or not any(unit.kind == "row" or (has_code(unit) and not is_asked(unit)) for unit in units):
+    def is_key(unit: Unit) -> bool:
+        cells = (text[start:end] for start, end in cells_of(text, (unit.start, unit.end)))
+        return unit.kind == "row" and any(len(cell.split()) <= 2 and codes_in(cell) & set(codes) for cell in cells)
+
+    if not codes or not any(is_key(unit) if is_asked(unit) else has_code(unit) for unit in units):
         return []
     records: list[list[Unit]] = []
     for _, grouped in groupby(units, key=lambda unit: unit.block):
@@ -98,6 +103,8 @@ def _is_keyed_by(text: str, codes: Collection[str]) -> bool:
 
 def _asks_only_for(question: str, known: str, codes: Iterable[str]) -> bool:
     """Whether the question has no word beyond the codes, what `known` holds, and ways to say "show me"."""
+    if _MONEY.search(known):
+        known += " price cost much"
     return set(content_terms(question)) <= set(index_terms(" ".join([known, *codes, _ASKS_TO_SEE])))
 
 

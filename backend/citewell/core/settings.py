@@ -24,7 +24,7 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
         default_factory=lambda: {"cross-encoder/ms-marco-MiniLM-L6-v2": 0.001}
     )
     """By reranker: the relevance that the best passage needs, or all are dropped."""
-    answer_threshold: Annotated[float, Meta(ge=-50, le=50)] = -1.75
+    answer_threshold: Annotated[float, Meta(ge=-50, le=50)] = -2.0
     """The confidence that a quoted answer needs. Higher refuses more."""
     guest_questions_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
     suggested_questions: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=12)] = (

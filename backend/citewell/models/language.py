@@ -10,24 +10,24 @@ import unicodedata
 _ENGLISH = frozenset(
     re.findall(
         r"\w+",
-        """the of and to is are was were be been what which who whom whose when where why how does did can could should
-    would must have has had my our your their his its this that these those there with for from about at by on or not
-    if it you we they many much long get any""",
+        """the of and to is are were be been what which who whom whose when where why how does did can could should
+        would must have has had my our your their his its this that these those there with for from about at by on or
+        not if it you we they many much long get any""",
     )
 )
-# Words that are also English, or common abbreviations in it ("die", "war", "per", "la", "mit"), are left out.
+# Words that English shares, also as abbreviations ("was", "die", "war", "per", "la", "mit"), are in neither list.
 _FOREIGN = frozenset(
     re.findall(
         r"\w+",
-        """der das dem den des ein eine einen einem einer und ist sind wird werden wurde wurden wie wer wo wann warum welche
-    welcher welches welchen wieviel viele viel ich wir nicht von vom zum zur im auf aus bei nach gibt kann muss darf
-    habe haben mein meine kostet lange sich auch oder zu
-    le les une du et est sont que qui quel quelle quels quelles combien pourquoi quand je nous vous dans pour avec sur
-    el las una del es cuantos cuantas cual como donde cuando quien por para tengo puedo hay
-    il gli della di che sono quanti quanto quale qual dove posso uma quantos quem onde tem
-    het een van zijn hoe hoeveel wat waar wanneer welke ik niet voor heb
-    och att hur vad jag hvor hvad hva hvordan jeg ikke jak ile czy jest jaki gdzie nie kolik kde mikä kuinka nedir
-    nerede bir apa berapa yang bagaimana untuk""",
+        """der das welchem wovon worüber wofür womit wodurch wozu woher wohin wieso weshalb wessen jedes jede dem den
+        des ein eine einen einem einer und ist sind wird werden wurde wurden wie wer wo wann warum welche welcher
+        welches welchen wieviel viele viel ich wir nicht von vom zum zur im auf aus bei nach gibt kann muss darf habe
+        haben mein meine kostet lange sich auch oder zu le les une du et est sont que qui quel quelle quels quelles
+        combien pourquoi quand je nous vous dans pour avec sur el las una del es cuantos cuantas cual como donde cuando
+        quien por para tengo puedo hay il gli della di che sono quanti quanto quale qual dove posso uma quantos quem
+        onde tem het een van zijn hoe hoeveel wat waar wanneer welke ik niet voor heb och att hur vad jag hvor hvad hva
+        hvordan jeg ikke jak ile czy jest jaki gdzie nie kolik kde mikä kuinka nedir nerede bir apa berapa yang
+        bagaimana untuk""",
     )
 )
 _WORD = re.compile(r"[^\W\d_]+")
