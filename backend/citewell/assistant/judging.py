@@ -24,7 +24,7 @@ _COVERAGE_WEIGHT = 5.0
 _SIMILARITY_WEIGHT = 10.0
 _NO_FIGURE_PENALTY = 4.0
 _UNJUDGED_LOGIT = -3.0
-_RECORD_TOPIC = -0.5
+_RECORD_TOPIC = -1.5
 # Past this, more relevance only says that the topic is right, and must not drown the reader's "no answer".
 _ON_TOPIC_LOGIT = 3.0
 

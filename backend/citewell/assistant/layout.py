@@ -41,7 +41,7 @@ def units_of(text: str) -> list[Unit]:
         if following and _RULE.fullmatch(following[0]):
             columns = tuple(text[start:end] for start, end in cells_of(text, line.span()))
         elif columns and line[0].startswith("|"):
-            units.append(Unit("row", *line.span(), block, number, columns=columns))
+            units.append(Unit("row", line.start(), line.end(), block, number, columns=columns))
         elif item := _ITEM.match(line[0]):
             units.append(Unit("item", line.start() + len(item[1]), line.end(), block, number, len(item[1]) // 2))
         else:

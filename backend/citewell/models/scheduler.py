@@ -41,7 +41,7 @@ class Scheduler:
             (self._background if background else self._urgent).extend(jobs)
             self._changed.notify_all()
         try:
-            return await asyncio.gather(*(asyncio.wrap_future(future) for future, _ in jobs))
+            return list(await asyncio.gather(*(asyncio.wrap_future(future) for future, _ in jobs)))
         finally:
             for future, _ in jobs:
                 future.cancel()
