@@ -17,16 +17,19 @@ const { busy, problem, submit } = useSubmission(async () => {
 </script>
 
 <template>
+  <!-- The modal's focus trap lets the focus only into a div, so the form cannot be the dialog itself. -->
   <NModal show @update:show="emit('close')">
-    <form class="dialog card stack" role="dialog" aria-modal="true" :aria-label="title" @submit.prevent="submit">
-      <h2>{{ title }}</h2>
-      <slot />
-      <ProblemNote :text="problem" />
-      <div class="actions row">
-        <NButton @click="emit('close')">{{ t('common.cancel') }}</NButton>
-        <NButton type="primary" attr-type="submit" :loading="busy">{{ submitLabel }}</NButton>
-      </div>
-    </form>
+    <div class="dialog card" role="dialog" aria-modal="true" :aria-label="title">
+      <form class="stack" @submit.prevent="submit">
+        <h2>{{ title }}</h2>
+        <slot />
+        <ProblemNote :text="problem" />
+        <div class="actions row">
+          <NButton @click="emit('close')">{{ t('common.cancel') }}</NButton>
+          <NButton type="primary" attr-type="submit" :loading="busy">{{ submitLabel }}</NButton>
+        </div>
+      </form>
+    </div>
   </NModal>
 </template>
 
