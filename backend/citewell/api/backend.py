@@ -9,6 +9,7 @@ from citewell.accounts.sessions import Sessions
 from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
 from citewell.core.config import Config
+from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.settings_store import SettingsStore
 from citewell.files.store import FileStore
@@ -25,6 +26,7 @@ from citewell.runs.runs import Runs
 @dataclass(frozen=True, kw_only=True)
 class Backend:
     config: Config
+    secrets: SecretBox
     database: Database
     redis: Redis
     files: FileStore

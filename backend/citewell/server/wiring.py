@@ -13,6 +13,7 @@ from citewell.assistant.assistant import Assistant
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
+from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.migrate import migrate
 from citewell.db.settings_store import SettingsStore
@@ -53,6 +54,7 @@ def _redis(url: str) -> Redis:
 
 def _wire(config: Config, database: Database, redis: Redis, models: LocalModels) -> Backend:
     files = FileStore(config.files_url, config.home / "files")
+    secrets = SecretBox(config)
     queue = JobQueue(database)
     settings = SettingsStore(database)
     users = Users(database)
@@ -62,6 +64,7 @@ def _wire(config: Config, database: Database, redis: Redis, models: LocalModels)
     runs = Runs(records, Relay(redis))
     return Backend(
         config=config,
+        secrets=secrets,
         database=database,
         redis=redis,
         files=files,

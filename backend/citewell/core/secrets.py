@@ -1,0 +1,70 @@
+"""Keys and passwords that Citewell must use again, and so stores encrypted."""
+
+import base64
+import hashlib
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from citewell.core.config import Config
+from citewell.core.errors import SetupError
+
+KEY_FILE = "secret.key"
+_SHOWN = 4
+_SHORTEST_SHOWN = 16
+
+
+class SecretBox:
+    def __init__(self, config: Config) -> None:
+        self._given = config.secret_key
+        self._file = config.home / KEY_FILE
+
+    def seal(self, secret: str) -> str:
+        return self._fernet.encrypt(secret.encode()).decode()
+
+    def open(self, sealed: str) -> str:
+        try:
+            return self._fernet.decrypt(sealed).decode()
+        except InvalidToken:
+            raise SetupError(
+                "A saved key cannot be decrypted, because it was saved under another secret key. Give every replica "
+                f"the original CITEWELL_SECRET_KEY (or the home's {KEY_FILE}), or enter the key again."
+            ) from None
+
+    @cached_property
+    def _fernet(self) -> Fernet:
+        phrase = self._given.get_secret_value() if self._given else self._from_file()
+        # Stretched, because an operator may choose a guessable phrase.
+        key = hashlib.scrypt(os.fsencode(phrase.strip()), salt=b"citewell", n=2**14, r=8, p=1, dklen=32)
+        return Fernet(base64.urlsafe_b64encode(key))
+
+    def _from_file(self) -> str:
+        try:
+            if not self._file.exists():
+                _create_key_file(self._file)
+            phrase = os.fsdecode(self._file.read_bytes())
+        except OSError as error:
+            raise SetupError(f"{self._file} cannot be used: {error.strerror}. Set CITEWELL_SECRET_KEY.") from error
+        if not phrase.strip():
+            raise SetupError(f"{self._file} is empty. Restore it, or delete it and enter the saved keys again.")
+        return phrase
+
+
+def mask(key: str) -> str:
+    return f"{key[:_SHOWN]}****{key[-_SHOWN:]}" if len(key) >= _SHORTEST_SHOWN else "****"
+
+
+def _create_key_file(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(secrets.token_urlsafe(32) + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        # A link appears whole and never replaces a file, so processes that start together agree on one key.
+        with suppress(FileExistsError):
+            os.link(draft.name, path)
