@@ -10,6 +10,7 @@ from msgspec import Meta
 from citewell.api.access import GUESTS, AnyRequest
 from citewell.api.chat import CollectionNames, limit_guest
 from citewell.api.dependencies import TheBackend, TheCaller
+from citewell.core.answers import Place
 from citewell.core.shapes import Shape
 from citewell.knowledge.catalog import Passage
 
@@ -26,6 +27,7 @@ class SearchHit(Shape, frozen=True):
     chunk_id: int
     heading: list[str]
     page: int | None
+    location: Place
     text: str
     score: float
 
@@ -47,7 +49,16 @@ class SearchController(Controller):
         hits = await backend.assistant.search(caller.scope.narrowed_to(data.collections), data.query, limit=data.limit)
         return SearchResult(
             [
-                SearchHit(hit.document, hit.document_id, hit.chunk_id, list(hit.heading), hit.page, hit.text, hit.score)
+                SearchHit(
+                    hit.document,
+                    hit.document_id,
+                    hit.chunk_id,
+                    list(hit.heading),
+                    hit.page,
+                    hit.location,
+                    hit.text,
+                    hit.score,
+                )
                 for hit in hits
             ]
         )

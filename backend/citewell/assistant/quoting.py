@@ -108,5 +108,14 @@ def _not_found(message: str, evidence: Evidence) -> Reply:
 def _cite(number: int, hit: Hit, quote: str) -> Citation:
     score = hit.coverage if hit.relevance is None else hit.relevance
     return Citation(
-        number, hit.document, hit.document_id, hit.version, hit.chunk_id, list(hit.heading), hit.page, quote, score
+        number,
+        hit.document,
+        hit.document_id,
+        hit.version,
+        hit.chunk_id,
+        list(hit.heading),
+        hit.page,
+        hit.location,
+        quote,
+        score,
     )

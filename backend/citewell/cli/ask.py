@@ -39,5 +39,13 @@ def _show(answer: Answer) -> None:
 
 
 def _place(citation: Citation) -> str:
-    place = " › ".join([citation.document, *citation.heading])
-    return printable(f"{place}, page {citation.page}" if citation.page else place)
+    location = citation.location
+    parts = [" › ".join(filter(None, [citation.document, location.part, *citation.heading]))]
+    if citation.page:
+        parts.append(f"{'slide' if location.slide else 'page'} {citation.page}")
+    if location.sheet and location.sheet not in citation.heading:
+        parts.append(f"sheet {location.sheet}")
+    if location.first_row:
+        is_one = location.first_row == location.last_row
+        parts.append(f"row {location.first_row}" if is_one else f"rows {location.first_row}-{location.last_row}")
+    return printable(", ".join(parts))

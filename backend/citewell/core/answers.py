@@ -8,6 +8,18 @@ from citewell.core.shapes import Shape
 Outcome = Literal["answered", "not_found", "needs_input", "stopped", "failed"]
 
 
+class Place(Shape, frozen=True):
+    """Where a passage stands in its file, besides the page."""
+
+    slide: int | None = None
+    sheet: str | None = None
+    first_row: int | None = None
+    """As the spreadsheet numbers its rows."""
+    last_row: int | None = None
+    part: str | None = None
+    """The file inside a ZIP or an e-mail."""
+
+
 class Citation(Shape, frozen=True):
     number: int
     document: str
@@ -16,6 +28,7 @@ class Citation(Shape, frozen=True):
     chunk_id: int
     heading: list[str]
     page: int | None
+    location: Place
     quote: str
     """A stretch of the passage, letter for letter."""
     score: float

@@ -1,13 +1,15 @@
 """The search index: chunks, their vectors, and the counts that BM25 needs."""
 
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
+import msgspec
 from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Text, UniqueConstraint, text
-from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
 from sqlalchemy.orm import Mapped, mapped_column
 
+from citewell.core.answers import Place
 from citewell.db.base import Table, Timestamp
 
 GenerationStatus = Literal["active", "building"]
@@ -41,12 +43,18 @@ class Chunk(Table):
     position: Mapped[int]
     heading: Mapped[list[str]] = mapped_column(ARRAY(Text))
     page: Mapped[int | None]
+    place: Mapped[dict[str, Any]] = mapped_column(JSONB, server_default="{}")
+    """The fields of `location` that are set."""
     text: Mapped[str]
     content_hash: Mapped[str]
     terms: Mapped[str] = mapped_column(TSVECTOR, deferred=True)
     """A term has as many positions as occurrences; the positions themselves mean nothing."""
     length: Mapped[int]
     """How many terms, repeats included."""
+
+    @property
+    def location(self) -> Place:
+        return msgspec.convert(self.place, Place)
 
 
 class ChunkEmbedding(Table):

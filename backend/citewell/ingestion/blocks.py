@@ -6,7 +6,11 @@ from dataclasses import dataclass
 @dataclass(frozen=True, slots=True)
 class Location:
     page: int | None = None
-    """Counts from 1."""
+    """Counts from 1, as slides do."""
+    slide: int | None = None
+    sheet: str | None = None
+    part: str | None = None
+    """The file inside a ZIP or an e-mail."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,8 @@ class Table:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     location: Location = Location()
+    row_numbers: tuple[int, ...] = ()
+    """One for each row, as its spreadsheet numbers them. A table in a text has none."""
 
 
 Block = Heading | Paragraph | ItemList | Table

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise, zip_longest
 
+from citewell.core.answers import Place
 from citewell.core.sentences import sentence_spans
 from citewell.ingestion.blocks import Block, ItemList, ListItem, Location, Paragraph, Table
 from citewell.ingestion.sections import Body, HeadingPath, sections
@@ -23,12 +24,25 @@ _FRAME_SHARE = 0.7
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s|\u3040-\u30ff\u3400-\u9fff]+")
 _UP_TO_WORD_BORDER = re.compile(r".*[\s，、；]", re.DOTALL)
 
+Rows = tuple[int, int] | None
+"""The first and the last, as a spreadsheet numbers them."""
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     heading: HeadingPath
     location: Location
     text: str
+    rows: Rows = None
+
+    @property
+    def page(self) -> int | None:
+        return self.location.page or self.location.slide
+
+    @property
+    def place(self) -> Place:
+        first_row, last_row = self.rows or (None, None)
+        return Place(self.location.slide, self.location.sheet, first_row, last_row, self.location.part)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +50,7 @@ class _Piece:
     text: str
     share: float
     """How much of a chunk it fills, by words, characters or tokens, whichever runs out first."""
+    rows: Rows = None
 
 
 def chunk(
@@ -54,7 +69,7 @@ def chunk(
         for piece in _pack(splitter.pieces(section.blocks), "\n\n", room=1):
             # With some tokenizers a whole costs more than the sum of its parts, so the result is measured again.
             for part in _cut(piece.text, partial(share, section.heading), room=1):
-                yield Passage(section.heading, section.location, part.text.rstrip())
+                yield Passage(section.heading, section.location, part.text.rstrip(), piece.rows)
 
 
 class _Splitter:
@@ -82,8 +97,8 @@ class _Splitter:
             return by_length
         return max(by_length, len(_WORD.findall(text)) / MAX_WORDS, self._count_tokens(text) / self._max_tokens)
 
-    def _piece(self, text: str) -> _Piece:
-        return _Piece(text, self._share(text))
+    def _piece(self, text: str, rows: Rows = None) -> _Piece:
+        return _Piece(text, self._share(text), rows)
 
     def _prose(self, text: str, *, room: float) -> Iterator[_Piece]:
         if not text.strip():
@@ -96,9 +111,11 @@ class _Splitter:
             yield _Piece(piece.text.strip(), piece.share)
 
     def _introduced(self, lead_in: str, block: ItemList | Table) -> Iterator[_Piece]:
-        lines = map(_item_line, block.items) if isinstance(block, ItemList) else _table_lines(block)
-        body = "\n".join(lines)
-        if (whole := self._piece(_framed(lead_in, body))).share <= 1:
+        if isinstance(block, ItemList):
+            body, rows = "\n".join(map(_item_line, block.items)), None
+        else:
+            body, rows = "\n".join(_table_lines(block)), _span(block.row_numbers)
+        if (whole := self._piece(_framed(lead_in, body), rows)).share <= 1:
             yield from [whole] if whole.text else []
             return
         frame = _framed(self._repeatable(lead_in), "")
@@ -145,36 +162,42 @@ class _Splitter:
         frame = lead_in + header
         room = 1 - self._share(frame)
         waiting: list[_Piece] = []
-        for row in table.rows:
-            if (line := self._piece(_row_line(row))).share <= room:
+        for index, row in enumerate(table.rows):
+            rows = _span(table.row_numbers[index : index + 1])
+            if (line := self._piece(_row_line(row), rows)).share <= room:
                 waiting.append(line)
                 continue
             yield from self._under(frame, waiting)
             waiting = []
             # Too wide for a chunk: as a list, each cell keeps its column's name and each piece the row's first cell.
             cells = [": ".join(filter(None, pair)) for pair in zip_longest(table.header, row, fillvalue="")]
-            yield from self._list(
-                lead_in, [ListItem(cell, depth=min(index, 1)) for index, cell in enumerate(filter(None, cells))]
-            )
+            items = [ListItem(cell, depth=min(column, 1)) for column, cell in enumerate(filter(None, cells))]
+            yield from (replace(piece, rows=rows) for piece in self._list(lead_in, items))
         yield from self._under(frame, waiting)
 
     def _under(self, frame: str, lines: Iterable[_Piece]) -> Iterator[_Piece]:
         share = self._share(frame)
         for piece in _pack(lines, "\n", room=1 - share):
-            yield _Piece(frame + piece.text, share + piece.share)
+            yield _Piece(frame + piece.text, share + piece.share, piece.rows)
 
 
 def _pack(pieces: Iterable[_Piece], separator: str, *, room: float) -> Iterator[_Piece]:
     texts: list[str] = []
+    numbers: list[int] = []
     share = 0.0
     for piece in pieces:
         if texts and share + piece.share > room:
-            yield _Piece(separator.join(texts), share)
-            texts, share = [], 0.0
+            yield _Piece(separator.join(texts), share, _span(numbers))
+            texts, numbers, share = [], [], 0.0
         texts.append(piece.text)
+        numbers += piece.rows or ()
         share += piece.share
     if texts:
-        yield _Piece(separator.join(texts), share)
+        yield _Piece(separator.join(texts), share, _span(numbers))
+
+
+def _span(numbers: Sequence[int]) -> Rows:
+    return (min(numbers), max(numbers)) if numbers else None
 
 
 def _cut(text: str, measure: Callable[[str], float], *, room: float) -> Iterator[_Piece]:

@@ -115,7 +115,8 @@ class _Parser:
                     raise TooLargeError(f"{name} has more than {MAX_CHUNKS:,} passages. Split it into smaller files.")
                 row = {
                     "heading": passage.heading,
-                    "page": passage.location.page,
+                    "page": passage.page,
+                    "location": passage.place,
                     "text": passage.text,
                     "terms": index_terms(passage_text(passage.heading, passage.text)),
                 }

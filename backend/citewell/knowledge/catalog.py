@@ -7,6 +7,7 @@ from uuid import UUID
 
 from sqlalchemy import ARRAY, Select, Uuid, any_, func, literal, select
 
+from citewell.core.answers import Place
 from citewell.core.errors import NotFoundError
 from citewell.core.shapes import Page, Shape
 from citewell.core.text import storable
@@ -39,6 +40,7 @@ class ChunkInfo(Shape, frozen=True):
     position: int
     heading: list[str]
     page: int | None
+    location: Place
     text: str
 
 
@@ -48,6 +50,7 @@ class Passage(Shape, frozen=True):
     collection: str
     heading: list[str]
     page: int | None
+    location: Place
     text: str
     before: str | None
     after: str | None
@@ -121,12 +124,18 @@ class Catalog:
 
     async def chunks(self, scope: AccessScope, document_id: UUID, window: Window) -> Page[ChunkInfo]:
         await self.document(scope, document_id)
-        query = select(Chunk.id, Chunk.position, Chunk.heading, Chunk.page, Chunk.text)
+        query = select(Chunk)
         async with self._database.session() as session:
             rows, total = await fetch_page(
                 session, query.where(Chunk.document_id == document_id).order_by(Chunk.position), window
             )
-        return Page([ChunkInfo(*row) for row in rows], total)
+        return Page(
+            [
+                ChunkInfo(chunk.id, chunk.position, chunk.heading, chunk.page, chunk.location, chunk.text)
+                for (chunk,) in rows
+            ],
+            total,
+        )
 
     async def passage(self, scope: AccessScope, chunk_id: int) -> Passage:
         query = _visible(scope).add_columns(Chunk).join(Chunk, Chunk.document_id == Document.id)
@@ -142,7 +151,9 @@ class Catalog:
             )
             texts = {row.position: row.text for row in nearby}
         before, after = texts.get(chunk.position - 1), texts.get(chunk.position + 1)
-        return Passage(document.name, document.id, collection, chunk.heading, chunk.page, chunk.text, before, after)
+        return Passage(
+            document.name, document.id, collection, chunk.heading, chunk.page, chunk.location, chunk.text, before, after
+        )
 
 
 def _visible(scope: AccessScope) -> Select[Document, str]:

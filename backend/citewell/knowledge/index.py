@@ -7,15 +7,17 @@ import io
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+import msgspec
 import numpy as np
 from sqlalchemy import delete, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession
 
+from citewell.core.answers import Place
 from citewell.core.text import storable
 from citewell.db.connection import Database
 from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration, TermCount, TermCountChange
@@ -38,6 +40,7 @@ class NewChunk:
     page: int | None
     text: str
     terms: list[str]
+    location: Place = field(default_factory=Place)
 
 
 def content_hash(heading: Sequence[str], text: str) -> str:
@@ -96,7 +99,7 @@ async def replace_chunks(
         yield _COPY_TRAILER
 
     driver: Any = (await (await session.connection()).get_raw_connection()).driver_connection
-    columns = ["id", "document_id", "position", "heading", "page", "text", "content_hash", "terms", "length"]
+    columns = ["id", "document_id", "position", "heading", "page", "place", "text", "content_hash", "terms", "length"]
     await driver.copy_to_table("chunks", source=chunk_rows(), columns=columns, format="csv", force_null=["page"])
     columns = ["chunk_id", "generation_id", "embedding"]
     await driver.copy_to_table("chunk_embeddings", source=embedding_rows(), columns=columns, format="binary")
@@ -207,6 +210,7 @@ def _chunks_as_csv(document_id: UUID, first: int, ids: Sequence[int], chunks: Se
                 position,
                 heading,
                 chunk.page,
+                _place_as_json(chunk.location),
                 storable(chunk.text),
                 digest,
                 terms,
@@ -214,6 +218,11 @@ def _chunks_as_csv(document_id: UUID, first: int, ids: Sequence[int], chunks: Se
             ]
         )
     return output.getvalue().encode()
+
+
+def _place_as_json(place: Place) -> str:
+    fields = {name: value for name, value in msgspec.to_builtins(place).items() if value is not None}
+    return json.dumps({name: storable(value) if isinstance(value, str) else value for name, value in fields.items()})
 
 
 def _positions(count: int) -> str:

@@ -94,6 +94,7 @@ async def _load(
             version=version,
             heading=tuple(chunk.heading),
             page=chunk.page,
+            location=chunk.location,
             text=chunk.text,
             score=0.0,
             similarity=similarity,

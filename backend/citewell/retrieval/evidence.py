@@ -1,7 +1,9 @@
 """What the stages of retrieval hand to one another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
+
+from citewell.core.answers import Place
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Hit:
     """Cosine between the query's vector and the passage's."""
     coverage: float = 0.0
     """The share of the query's terms that the passage holds, weighted by their rarity."""
+    location: Place = field(default_factory=Place)
 
 
 @dataclass(frozen=True)
