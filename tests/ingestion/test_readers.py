@@ -55,7 +55,7 @@ def test_nul_and_ligatures_become_plain_text_and_units_stay():
     "data", [random.Random(1).randbytes(2000), b"\x89PNG\r\n\x1a\n" + bytes(range(256)), bytes(500)]
 )
 def test_binary_data_named_as_text_is_refused(data):
-    with pytest.raises(UnreadableDocumentError, match=r"photo\.txt is not text"):
+    with pytest.raises(UnreadableDocumentError, match=r"photo\.txt is not (text|what its name says: it is a PNG)"):
         blocks("photo.txt", data)
 
 

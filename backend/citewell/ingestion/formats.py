@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from citewell.core.errors import UnreadableDocumentError, UnsupportedFormatError
 from citewell.ingestion.blocks import Block
+from citewell.ingestion.signatures import check_content
 
 MAX_NESTING = 3
 
@@ -18,13 +19,31 @@ _READERS = {
 }
 EXTENSIONS = tuple(_READERS)
 
+_SAVE_AS = {
+    "DOCX": ".doc .docm .dot .dotx .gdoc .pages .wpd .wps",
+    "PPTX": ".gslides .key .odp .pot .potx .pps .ppsx .ppt .pptm",
+    "XLSX": ".et .gsheet .numbers .xlsb .xlsm .xltx",
+    "EML": ".emlx .mbox .msg .ost .pst",
+    "JPEG or PNG": ".avif .bmp .gif .heic .heif .psd .svg .webp",
+    "PDF": ".djvu .mht .mhtml .odg .one .oxps .ps .pub .tif .tiff .vsd .vsdx .xps",
+    "EPUB": ".azw .azw3 .mobi",
+    "ZIP": ".7z .bz2 .gz .rar .tar .tgz .xz",
+    "TXT": ".adoc .log .rst .tex .xml .yaml .yml",
+}
+
+
+@dataclass
+class Unzipped:
+    entries: int = 0
+    size: int = 0
+
 
 @dataclass
 class Source:
     """A file being read. Each module in `readers` has `def read(source: Source) -> Iterator[Block]`.
 
     A reader raises UnreadableDocumentError with the reason if it can, and calls `warn` for what it had to leave out.
-    A container reads its parts with `yield from read(source.part(name, data))`.
+    A container reads its parts with `parts.read_parts`.
     """
 
     name: str
@@ -32,6 +51,8 @@ class Source:
     page_count: int | None = None
     warnings: list[str] = field(default_factory=list)
     depth: int = 0
+    unzipped: Unzipped = field(default_factory=Unzipped)
+    """Shared with its parts."""
 
     def warn(self, message: str) -> None:
         self.warnings.append(f"{self.name}: {message}" if self.depth else message)
@@ -44,14 +65,18 @@ class Source:
 
 
 def check_format(name: str) -> None:
-    if _extension(name) not in _READERS:
-        raise UnsupportedFormatError(
-            f"{name} is not a type of file that Citewell reads. Save it as one of these: {', '.join(EXTENSIONS)}."
-        )
+    if (extension := _extension(name)) in _READERS:
+        return
+    advice = next(
+        (target for target, extensions in _SAVE_AS.items() if extension in extensions.split()),
+        f"one of these: {', '.join(EXTENSIONS)}",
+    )
+    raise UnsupportedFormatError(f"{name} is not a type of file that Citewell reads. Save it as {advice}.")
 
 
 def read(source: Source) -> Iterator[Block]:
     check_format(source.name)
+    check_content(source.name, _extension(source.name), source.data)
     yield from import_module(f"citewell.ingestion.readers.{_READERS[_extension(source.name)]}").read(source)
 
 
