@@ -45,4 +45,4 @@ class ConversationController(Controller):
     ) -> Page[Message]:
         """Newest first."""
         await backend.conversations.get(caller, id)
-        return await backend.records.messages(id, window)
+        return await backend.records.messages(caller.scope, id, window)

@@ -1,21 +1,24 @@
 """What PostgreSQL keeps of a run: its state, its milestones and its result."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import cast
 from uuid import UUID
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from citewell.core.answers import Answer, Outcome, Reply
-from citewell.core.events import ErrorEvent, Event, FinalEvent, TokenEvent
+from citewell.core.answers import Answer, Citation, Outcome, Reply, SourceState
+from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, TokenEvent
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Run, RunEvent, RunStatus
+from citewell.knowledge.access import AccessScope
+from citewell.knowledge.originals import live_versions
 from citewell.runs.live import Numbered
 
 ABANDONED_AFTER = timedelta(seconds=15)
@@ -65,14 +68,17 @@ class Records:
                 return None
             return (await _events(session, [run_id]))[run_id]
 
-    async def messages(self, conversation_id: UUID, window: Window) -> Page[Message]:
-        """Newest first."""
+    async def messages(self, scope: AccessScope, conversation_id: UUID, window: Window) -> Page[Message]:
+        """Newest first. Each citation keeps its quote, and says how its source stands now for this reader."""
         query = select(Run).where(Run.conversation_id == conversation_id).order_by(Run.created_at.desc(), Run.id)
         async with self._database.begin() as session:
             await _close_abandoned(session, Run.conversation_id == conversation_id)
             rows, total = await fetch_page(session, query, window)
             events = await _events(session, [run.id for (run,) in rows])
-        return Page([_message(run, events[run.id]) for (run,) in rows], total)
+            messages = [_message(run, events[run.id]) for (run,) in rows]
+            cited = {citation.document_id for message in messages for citation in _citations(message)}
+            versions = await live_versions(session, scope, cited)
+        return Page([_with_sources(message, versions) for message in messages], total)
 
     async def searches(self, conversation_id: UUID, *, limit: int) -> list[tuple[str, str]]:
         """The latest questions, each with what was searched for it; oldest first."""
@@ -86,6 +92,31 @@ def _message(run: Run, events: list[Numbered]) -> Message:
     answer = msgspec.convert(run.result, Answer) if run.result else None
     milestones: list[Event] = [event for _, event in events if not isinstance(event, FinalEvent)]
     return Message(run.id, run.question, answer, milestones, run.created_at)
+
+
+def _citations(message: Message) -> Iterator[Citation]:
+    yield from (event.citation for event in message.events if isinstance(event, SourceEvent))
+    if message.answer:
+        yield from (*message.answer.citations, *message.answer.nearest)
+
+
+def _with_sources(message: Message, versions: Mapping[UUID, int]) -> Message:
+    def checked(citation: Citation) -> Citation:
+        return replace(citation, source=_state(citation.version, versions.get(citation.document_id)))
+
+    events = [
+        replace(event, citation=checked(event.citation)) if isinstance(event, SourceEvent) else event
+        for event in message.events
+    ]
+    if answer := message.answer:
+        answer = replace(answer, citations=[*map(checked, answer.citations)], nearest=[*map(checked, answer.nearest)])
+    return replace(message, answer=answer, events=events)
+
+
+def _state(cited: int, live: int | None) -> SourceState:
+    if live is None:
+        return "gone"
+    return "current" if live == cited else "changed"
 
 
 async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUID, list[Numbered]]:

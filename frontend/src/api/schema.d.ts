@@ -96,6 +96,63 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/knowledge/documents/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RemoveAll */
+        post: operations["deleteDocuments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/knowledge/documents/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move
+         * @description If a name is taken there, nothing is moved.
+         */
+        post: operations["moveDocuments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/knowledge/documents/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry
+         * @description Those that have not failed are left alone.
+         */
+        post: operations["retryDocuments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/knowledge/formats": {
         parameters: {
             query?: never;
@@ -332,6 +389,100 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/documents/{id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download
+         * @description The file of the version in service, byte for byte.
+         */
+        get: operations["downloadDocument"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/documents/{id}/pages/{page}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Image */
+        get: operations["getPageImage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/documents/{id}/pages/{page}/marks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Marks
+         * @description Apart from the image, because finding a quote on a scan takes seconds.
+         */
+        post: operations["markQuote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/documents/{id}/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Text */
+        get: operations["getDocumentText"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/documents/{id}/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * View
+         * @description The version in service, and where a quote stands in it.
+         */
+        post: operations["viewDocument"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -421,6 +572,10 @@ export interface components {
             role: "admin";
             username: string;
         };
+        /** Affected */
+        Affected: {
+            count: number;
+        };
         /** Answer */
         Answer: {
             answer: string;
@@ -437,6 +592,7 @@ export interface components {
         ChunkInfo: {
             heading: string[];
             id: number;
+            location: components["schemas"]["Place"];
             page: number | null;
             position: number;
             text: string;
@@ -448,11 +604,22 @@ export interface components {
             /** Format: uuid */
             documentId: string;
             heading: string[];
+            location: components["schemas"]["Place"];
             number: number;
             page: number | null;
             quote: string;
             score: number;
+            /**
+             * @default current
+             * @enum {string}
+             */
+            source?: "current" | "changed" | "gone";
             version: number;
+        };
+        /** Cited */
+        Cited: {
+            chunkId: number;
+            quote: string;
         };
         /** CollectionChange */
         CollectionChange: {
@@ -507,6 +674,13 @@ export interface components {
             version: number;
             warning: string | null;
         };
+        /** DocumentView */
+        DocumentView: {
+            chunkCount: number;
+            pageCount: number;
+            spot: components["schemas"]["Spot"] | null;
+            version: number;
+        };
         /** ErrorEvent */
         ErrorEvent: {
             detail: string;
@@ -536,6 +710,17 @@ export interface components {
         Health: {
             status: string;
         };
+        /** Mark */
+        Mark: {
+            bottom: number;
+            left: number;
+            right: number;
+            top: number;
+        };
+        /** Marking */
+        Marking: {
+            quote: string;
+        };
         /** Message */
         Message: {
             answer: components["schemas"]["Answer"] | null;
@@ -555,6 +740,11 @@ export interface components {
             /** @constant */
             type: "meta";
         };
+        /** Move */
+        Move: {
+            collection: string;
+            ids: string[];
+        };
         /** NewCollection */
         NewCollection: {
             name: string;
@@ -563,6 +753,10 @@ export interface components {
              * @enum {string}
              */
             visibility?: "public" | "private";
+        };
+        /** Opening */
+        Opening: {
+            cited?: components["schemas"]["Cited"] | null;
         };
         /** Page[ChunkInfo] */
         "Page_citewell.knowledge.catalog.ChunkInfo_": {
@@ -589,6 +783,12 @@ export interface components {
             items: components["schemas"]["Message"][];
             total: number;
         };
+        /** PageImage */
+        PageImage: {
+            height: number;
+            image: string;
+            width: number;
+        };
         /** Passage */
         Passage: {
             after: string | null;
@@ -598,6 +798,7 @@ export interface components {
             /** Format: uuid */
             documentId: string;
             heading: string[];
+            location: components["schemas"]["Place"];
             page: number | null;
             text: string;
         };
@@ -605,6 +806,14 @@ export interface components {
         PasswordChange: {
             currentPassword: string;
             newPassword: string;
+        };
+        /** Place */
+        Place: {
+            firstRow?: number | null;
+            lastRow?: number | null;
+            part?: string | null;
+            sheet?: string | null;
+            slide?: number | null;
         };
         /** Portal */
         Portal: {
@@ -634,6 +843,7 @@ export interface components {
             /** Format: uuid */
             documentId: string;
             heading: string[];
+            location: components["schemas"]["Place"];
             page: number | null;
             score: number;
             text: string;
@@ -641,6 +851,10 @@ export interface components {
         /** SearchResult */
         SearchResult: {
             hits: components["schemas"]["SearchHit"][];
+        };
+        /** Selection */
+        Selection: {
+            ids: string[];
         };
         /** Settings */
         Settings: {
@@ -672,6 +886,11 @@ export interface components {
             citation: components["schemas"]["Citation"];
             /** @constant */
             type: "source";
+        };
+        /** Spot */
+        Spot: {
+            page: number | null;
+            position: number;
         };
         /** StageEvent */
         StageEvent: {
@@ -1042,6 +1261,126 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_citewell.knowledge.catalog.ChunkInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteDocuments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Affected"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    moveDocuments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Move"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Affected"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    retryDocuments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Affected"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -1596,6 +1935,214 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    downloadDocument: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getPageImage: {
+        parameters: {
+            query: {
+                version: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                page: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PageImage"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    markQuote: {
+        parameters: {
+            query: {
+                version: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+                page: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Marking"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mark"][];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getDocumentText: {
+        parameters: {
+            query: {
+                limit?: number;
+                offset?: number;
+                version: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.knowledge.catalog.ChunkInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    viewDocument: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Opening"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DocumentView"];
                 };
             };
             /** @description Bad request syntax or unsupported method */

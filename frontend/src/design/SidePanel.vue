@@ -7,8 +7,8 @@ import { useI18n } from 'vue-i18n'
 
 import IconButton from './IconButton.vue'
 
-/** `docked` puts the panel beside the page; otherwise it covers the page. */
-defineProps<{ label: string; title: string; subtitle?: string; docked?: boolean }>()
+/** `docked` puts the panel beside the page; otherwise it covers the page. `wide` fits a printed page. */
+defineProps<{ label: string; title: string; subtitle?: string; docked?: boolean; wide?: boolean }>()
 const emit = defineEmits<{ close: [] }>()
 
 const { t } = useI18n()
@@ -30,12 +30,15 @@ onBeforeUnmount(() => opener?.focus({ preventScroll: true }))
         </div>
         <IconButton :icon="X" :label="t('common.close')" @click="emit('close')" />
       </header>
+      <slot name="tools" />
       <div class="body stack" tabindex="0"><slot /></div>
     </div>
   </DefineContent>
 
-  <aside v-if="docked" ref="aside" tabindex="-1" :aria-label="label" @keydown.esc="emit('close')"><UseContent /></aside>
-  <NDrawer v-else show width="min(560px, 100vw)" :aria-label="label" @update:show="emit('close')"
+  <aside v-if="docked" :class="{ wide }" ref="aside" tabindex="-1" :aria-label="label" @keydown.esc="emit('close')">
+    <UseContent />
+  </aside>
+  <NDrawer v-else show :width="`min(${wide ? 880 : 560}px, 100vw)`" :aria-label="label" @update:show="emit('close')"
     ><UseContent
   /></NDrawer>
 </template>
@@ -46,6 +49,9 @@ aside {
   width: clamp(360px, 30vw, 520px);
   border-inline-start: 1px solid var(--line);
   outline: none;
+}
+aside.wide {
+  width: clamp(480px, 42vw, 880px);
 }
 .panel {
   display: flex;
@@ -61,6 +67,7 @@ header {
 }
 h2 {
   padding-block: 4px 2px;
+  overflow-wrap: anywhere;
 }
 .body {
   position: relative;

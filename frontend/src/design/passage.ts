@@ -5,11 +5,18 @@ export interface Stretch {
   after: string
 }
 
-export type Block = { text: Stretch } | { header: Stretch[]; rows: Stretch[][] }
+export interface Item {
+  depth: number
+  marker: string
+  text: Stretch
+}
+
+export type Block = { text: Stretch } | { items: Item[] } | { header: Stretch[]; rows: Stretch[][] }
 
 const RULE = /^\|( --- \|)+$/
+const ITEM = /^((?: {2})*)(-|\d+\.) /
 
-/** Splits a passage into paragraphs and tables, and highlights the first place where `quote` stands. */
+/** Splits a passage into paragraphs, lists and tables, and highlights the first place where `quote` stands. */
 export function layOut(text: string, quote = ''): Block[] {
   const from = text.indexOf(quote)
   const to = from < 0 ? from : from + quote.length
@@ -19,8 +26,16 @@ export function layOut(text: string, quote = ''): Block[] {
     return { before: part.slice(0, first), marked: part.slice(first, last), after: part.slice(last) }
   }
 
+  function item({ part, start }: Part): Item {
+    const [opening, indent = '', marker = ''] = ITEM.exec(part)!
+    const text = stretch({ part: part.slice(opening.length), start: start + opening.length })
+    return { depth: indent.length / 2, marker, text }
+  }
+
   return split({ part: text, start: 0 }, '\n\n').map((block) => {
-    const [header, rule, ...rows] = split(block, '\n')
+    const lines = split(block, '\n')
+    if (lines.every(({ part }) => ITEM.test(part))) return { items: lines.map(item) }
+    const [header, rule, ...rows] = lines
     const isTable = header && rule && RULE.test(rule.part) && [header, ...rows].every(isRow)
     return isTable
       ? { header: cells(header).map(stretch), rows: rows.map((row) => cells(row).map(stretch)) }

@@ -1,8 +1,36 @@
 import { useI18n } from 'vue-i18n'
 
+import type { Place } from '@/api/types'
+
+interface Placed {
+  heading: string[]
+  page: number | null
+  location: Place
+}
+
+/** Names the inner file, and the page, slide or sheet: "budget.xlsx · Sheet Travel". */
+export function useLeaf() {
+  const { t } = useI18n()
+  return ({ page, location: { part, slide, sheet } }: Placed) =>
+    joined(
+      part,
+      slide ? t('common.slide', { slide }) : page && t('common.page', { page }),
+      sheet && t('common.sheet', { sheet }),
+    )
+}
+
 /** Says where in its document a passage stands: "Leave › Annual leave · Page 2". */
 export function usePlace() {
   const { t } = useI18n()
-  return ({ heading, page }: { heading: string[]; page: number | null }) =>
-    [heading.join(' › '), page && t('common.page', { page })].filter(Boolean).join(' · ')
+  const leaf = useLeaf()
+  return (passage: Placed) => {
+    const { firstRow: first, lastRow: last, part, sheet } = passage.location
+    const heading = passage.heading.filter((text) => text !== part && text !== sheet)
+    const rows = first && t(first === last ? 'common.row' : 'common.rows', { first, last })
+    return joined(heading.join(' › '), leaf(passage), rows)
+  }
+}
+
+function joined(...parts: unknown[]): string {
+  return parts.filter(Boolean).join(' · ')
 }

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { MessageCircleOff } from '@lucide/vue'
-import { useResizeObserver } from '@vueuse/core'
+import { useMediaQuery, useResizeObserver } from '@vueuse/core'
 import { NButton } from 'naive-ui'
 import { nextTick, onMounted, onUnmounted, ref, shallowRef, useTemplateRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
@@ -13,11 +13,11 @@ import EmptyState from '@/design/EmptyState.vue'
 import LoadState from '@/design/LoadState.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
 import { usePageTitle } from '@/design/title'
+import DocumentViewer from '@/features/viewer/DocumentViewer.vue'
 
 import { useChat } from './chat'
 import { useConversations } from './conversations'
 import MessageView from './MessageView.vue'
-import PassagePanel from './PassagePanel.vue'
 import PortalWelcome from './PortalWelcome.vue'
 import QuestionComposer from './QuestionComposer.vue'
 
@@ -31,6 +31,7 @@ const conversations = useConversations()
 const draft = ref('')
 const chosen = ref<string[]>([])
 const opened = shallowRef<Citation>()
+const docked = useMediaQuery('(min-width: 1180px)')
 const composer = useTemplateRef('composer')
 const scroller = useTemplateRef('scroller')
 const thread = useTemplateRef('thread')
@@ -141,11 +142,16 @@ useResizeObserver(thread, () => {
         />
       </div>
     </div>
-    <PassagePanel
+    <DocumentViewer
       v-if="opened"
       :key="`${opened.chunkId} ${opened.quote}`"
+      :label="t('portal.passage.label')"
+      :document-id="opened.documentId"
+      :name="opened.document"
+      :docked="docked"
       :citation="opened"
       :evidence="!chat.messages.some(({ nearest }) => nearest.includes(opened!))"
+      @checked="chat.noteSource"
       @close="opened = undefined"
     />
   </div>

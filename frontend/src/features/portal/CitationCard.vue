@@ -1,14 +1,14 @@
 <script setup lang="ts">
-import { FileText } from '@lucide/vue'
+import { FileText, History } from '@lucide/vue'
 import { useI18n } from 'vue-i18n'
 
-import type { Citation } from '@/api/types'
+import type { Citation, SourceState } from '@/api/types'
 import { flatten } from '@/design/passage'
 import { usePlace } from '@/design/place'
 
 const LOWEST_SHOWN = 0.01
 
-defineProps<{ citation: Citation; numbered: boolean; active: boolean }>()
+defineProps<{ citation: Citation; source: SourceState; numbered: boolean; active: boolean }>()
 
 const { t, n } = useI18n()
 const place = usePlace()
@@ -29,6 +29,9 @@ const place = usePlace()
       </span>
       <span v-if="place(citation)" class="muted small">{{ place(citation) }}</span>
       <span class="quote muted" dir="auto">{{ flatten(citation.quote) }}</span>
+      <span v-if="source !== 'current'" class="state row warning small"
+        ><History />{{ t(`portal.citation.${source}`) }}</span
+      >
     </span>
   </button>
 </template>
@@ -68,6 +71,10 @@ strong {
 .score {
   flex: none;
   font-variant-numeric: tabular-nums;
+}
+.state {
+  gap: 6px;
+  margin-top: 8px;
 }
 .quote {
   display: -webkit-box;

@@ -11,7 +11,7 @@ import { usePlace } from '@/design/place'
 import ProblemNote from '@/design/ProblemNote.vue'
 
 import AnswerText from './AnswerText.vue'
-import type { Connection } from './chat'
+import { useChat, type Connection } from './chat'
 import CitationCard from './CitationCard.vue'
 import type { Message } from './message'
 import StageTrail from './StageTrail.vue'
@@ -20,6 +20,7 @@ const props = defineProps<{ message: Message; connection?: Connection; opened?: 
 defineEmits<{ open: [citation: Citation]; resume: []; retry: [] }>()
 
 const { t } = useI18n()
+const chat = useChat()
 const place = usePlace()
 const copied = refAutoReset(false, 2000)
 const running = computed(() => !props.message.outcome && props.connection !== 'lost')
@@ -76,6 +77,7 @@ function copy() {
         v-for="citation in passages"
         :key="citation.number"
         :citation="citation"
+        :source="chat.sourceOf(citation)"
         :numbered="!notFound"
         :active="citation === opened"
         @click="$emit('open', citation)"

@@ -1,8 +1,8 @@
 import { defineStore } from 'pinia'
-import { computed, ref, shallowRef } from 'vue'
+import { computed, ref, shallowReactive, shallowRef } from 'vue'
 
 import { api, unwrap } from '@/api/client'
-import type { RunEvent, Turn } from '@/api/types'
+import type { Citation, RunEvent, SourceState, Turn } from '@/api/types'
 
 import { useConversations } from './conversations'
 import { newMessage, reduce, type Message } from './message'
@@ -24,6 +24,8 @@ export const useChat = defineStore('chat', () => {
   const running = computed(() =>
     messages.value.findLast(({ outcome, runId }) => !outcome && connections.value[runId] !== 'lost'),
   )
+  // What the viewer has found out since the citations arrived.
+  const sources = shallowReactive(new WeakMap<Citation, SourceState>())
   // Leaving a conversation drops its requests. Its runs go on in the server.
   let visit = new AbortController()
 
@@ -121,6 +123,18 @@ export const useChat = defineStore('chat', () => {
     await unwrap(api.POST('/api/chat/runs/{id}/stop', { params: { path: { id: running.value.runId } } }))
   }
 
+  /** Without a `liveVersion`, the document has gone. */
+  function noteSource(documentId: string, liveVersion: number | undefined) {
+    for (const citation of messages.value.flatMap(({ citations, nearest }) => [...citations, ...nearest])) {
+      if (citation.documentId !== documentId) continue
+      sources.set(citation, liveVersion === citation.version ? 'current' : liveVersion ? 'changed' : 'gone')
+    }
+  }
+
+  function sourceOf(citation: Citation): SourceState {
+    return sources.get(citation) ?? citation.source ?? 'current'
+  }
+
   function apply(runId: string, event: RunEvent) {
     connections.value[runId] = 'live'
     update(runId, (message) => reduce(message, event))
@@ -143,6 +157,8 @@ export const useChat = defineStore('chat', () => {
     ask,
     resume,
     stop,
+    noteSource,
+    sourceOf,
   }
 })
 
