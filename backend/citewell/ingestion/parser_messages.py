@@ -2,15 +2,34 @@
 
 from msgspec import Struct
 
+from citewell.ingestion.pdf.words import Word
+
 UPLOAD_FILE = "upload"
 CHUNKS_FILE = "chunks.jsonl"
+IMAGE_FILE = "page.jpg"
+
+
+class Parse(Struct, frozen=True, tag=True):
+    tokenizer_file: str
+    max_tokens: int
+
+
+class Render(Struct, frozen=True, tag=True):
+    page: int
+    with_words: bool
+
+
+class Recognise(Struct, frozen=True, tag=True):
+    pass
+
+
+Task = Parse | Render | Recognise
 
 
 class Request(Struct, frozen=True):
     name: str
     folder: str
-    tokenizer_file: str
-    max_tokens: int
+    task: Task
     cpu_seconds: float
     memory_bytes: int
 
@@ -20,6 +39,20 @@ class Parsed(Struct, frozen=True, tag=True):
     """In bytes, one for each chunk in CHUNKS_FILE."""
     page_count: int | None
     warnings: list[str]
+
+
+class Rendered(Struct, frozen=True, tag=True):
+    width: int
+    height: int
+    words: list[Word]
+
+
+class NoSuchPage(Struct, frozen=True, tag=True):
+    pass
+
+
+class Recognised(Struct, frozen=True, tag=True):
+    text: str
 
 
 class Refused(Struct, frozen=True, tag=True):
@@ -34,4 +67,4 @@ class Unable(Struct, frozen=True, tag=True):
     reason: str
 
 
-Reply = Parsed | Refused | Unable
+Reply = Parsed | Rendered | NoSuchPage | Recognised | Refused | Unable

@@ -7,10 +7,10 @@ import logging
 import os
 import resource
 import shutil
-import signal
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
@@ -18,9 +18,22 @@ from queue import SimpleQueue
 import msgspec
 
 from citewell.core.errors import InvalidInputError, TooLargeError, UnreadableDocumentError
+from citewell.ingestion import cpu_time
 from citewell.ingestion.chunking import chunk
 from citewell.ingestion.formats import Source, read
-from citewell.ingestion.parser_messages import CHUNKS_FILE, UPLOAD_FILE, Parsed, Refused, Reply, Request, Unable
+from citewell.ingestion.parser_messages import (
+    CHUNKS_FILE,
+    UPLOAD_FILE,
+    Parse,
+    Parsed,
+    Recognise,
+    Recognised,
+    Refused,
+    Render,
+    Reply,
+    Request,
+    Unable,
+)
 from citewell.knowledge.terms import index_terms, passage_text
 from citewell.models.tokens import token_counter
 
@@ -36,8 +49,6 @@ def main() -> None:
     with suppress(OSError):
         # When memory runs out, Linux should take this process and not the server or the database.
         Path("/proc/self/oom_score_adj").write_text("1000")
-    # A damaged PDF is worth a warning a line to pypdf.
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     # Whatever a library prints must not pass for a reply.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -68,20 +79,48 @@ def _limit(kind: int, value: int) -> None:
         resource.setrlimit(kind, (value, resource.getrlimit(kind)[1]))
 
 
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (InvalidInputError, MemoryError):
+        raise
+    except Exception as error:  # On a damaged file, a format's library may raise anything.
+        logger.warning("%r could not be read: %.300r", name, error)
+        raise UnreadableDocumentError(
+            f"{name} is damaged, or is not the type of file that its name says. Save it again and upload that."
+        ) from error
+
+
+def _look(source: Source, folder: Path, task: Render | Recognise) -> Reply:
+    if isinstance(task, Render):
+        from citewell.ingestion.pdf.showing import show
+
+        return show(source.name, source.data, task.page, folder, with_words=task.with_words)
+    from citewell.ingestion.readers.image import plain_text
+
+    return Recognised(plain_text(source))
+
+
 class _Parser:
     def __init__(self) -> None:
         self._token_counter = cache(token_counter)
 
     def answer(self, request: Request) -> Reply:
-        try:
-            self._token_counter(request.tokenizer_file)
-        except Exception as error:  # tokenizers raises nothing narrower.
-            return Unable(f"The embedder's tokenizer cannot be loaded: {error}")
+        if isinstance(request.task, Parse):
+            try:
+                self._token_counter(request.task.tokenizer_file)
+            except Exception as error:  # tokenizers raises nothing narrower.
+                return Unable(f"The embedder's tokenizer cannot be loaded: {error}")
         _limit(resource.RLIMIT_DATA, request.memory_bytes)
-        # Counts time on the CPU, so a busy machine fails no file. The signal ends the process, even inside C code.
-        signal.setitimer(signal.ITIMER_PROF, request.cpu_seconds)
+        cpu_time.allow(request.cpu_seconds)
         try:
-            return self._parse(request)
+            folder = Path(request.folder)
+            source = Source(request.name, (folder / UPLOAD_FILE).read_bytes())
+            if isinstance(request.task, Parse):
+                return self._parse(source, folder, request.task)
+            with _blaming(source.name):
+                return _look(source, folder, request.task)
         except InvalidInputError as error:
             return Refused(str(error))
         except MemoryError:
@@ -89,28 +128,20 @@ class _Parser:
         except OSError as error:
             return Unable(f"The temporary folder cannot be used: {error}")
         finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
+            cpu_time.allow(0)
         # Out here, the failed attempt's memory is free again.
         return Refused(f"{request.name} needs too much memory to read. Split it, and upload the parts.")
 
-    def _parse(self, request: Request) -> Parsed:
-        name, folder = request.name, Path(request.folder)
-        source = Source(name, (folder / UPLOAD_FILE).read_bytes())
-        try:
+    def _parse(self, source: Source, folder: Path, task: Parse) -> Parsed:
+        name = source.name
+        with _blaming(name):
             blocks = list(read(source))
-        except (InvalidInputError, MemoryError):
-            raise
-        except Exception as error:  # On a damaged file, a format's library may raise anything.
-            logger.warning("%r could not be read: %.300r", name, error)
-            raise UnreadableDocumentError(
-                f"{name} is damaged, or is not the type of file that its name says. Save it again and upload that."
-            ) from error
         source.data = b""
 
-        count_tokens = self._token_counter(request.tokenizer_file)
+        count_tokens = self._token_counter(task.tokenizer_file)
         sizes: list[int] = []
         with (folder / CHUNKS_FILE).open("wb") as output:
-            for passage in chunk(blocks, name=name, count_tokens=count_tokens, max_tokens=request.max_tokens):
+            for passage in chunk(blocks, name=name, count_tokens=count_tokens, max_tokens=task.max_tokens):
                 if len(sizes) == MAX_CHUNKS:
                     raise TooLargeError(f"{name} has more than {MAX_CHUNKS:,} passages. Split it into smaller files.")
                 row = {

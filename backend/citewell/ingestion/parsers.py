@@ -12,8 +12,21 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from citewell.core.errors import UnavailableError, UnreadableDocumentError
-from citewell.ingestion.parser_messages import UPLOAD_FILE, Parsed, Refused, Reply, Request, Unable
+from citewell.core.errors import NotFoundError, UnavailableError, UnreadableDocumentError
+from citewell.ingestion.parser_messages import (
+    UPLOAD_FILE,
+    Parse,
+    Parsed,
+    Recognise,
+    Recognised,
+    Refused,
+    Render,
+    Rendered,
+    Reply,
+    Request,
+    Task,
+    Unable,
+)
 from citewell.models.protocols import TokenBudget
 
 _MEGABYTE = 1024 * 1024
@@ -43,11 +56,26 @@ class Parsers:
 
     async def parse(self, name: str, folder: Path, budget: TokenBudget) -> Parsed:
         """Reads UPLOAD_FILE in the folder, and writes CHUNKS_FILE beside it."""
+        reply = await self._ask(name, folder, Parse(str(budget.tokenizer_file), budget.max_tokens))
+        assert isinstance(reply, Parsed)
+        return reply
+
+    async def render(self, name: str, folder: Path, page: int, *, with_words: bool) -> Rendered:
+        """Writes IMAGE_FILE beside the folder's UPLOAD_FILE."""
+        reply = await self._ask(name, folder, Render(page, with_words))
+        if not isinstance(reply, Rendered):
+            raise NotFoundError(f"{name} has no page {page}.")
+        return reply
+
+    async def recognise(self, name: str, folder: Path) -> str:
+        reply = await self._ask(name, folder, Recognise())
+        assert isinstance(reply, Recognised)
+        return reply.text
+
+    async def _ask(self, name: str, folder: Path, task: Task) -> Reply:
         megabytes = (folder / UPLOAD_FILE).stat().st_size / _MEGABYTE
         seconds = self._limits.cpu_seconds + self._limits.cpu_seconds_per_megabyte * megabytes
-        request = Request(
-            name, str(folder), str(budget.tokenizer_file), budget.max_tokens, seconds, self._limits.memory_bytes
-        )
+        request = Request(name, str(folder), task, seconds, self._limits.memory_bytes)
         process = await self._take()
         try:
             reply = await _exchange(process, request)
@@ -60,7 +88,7 @@ class Parsers:
                 raise UnreadableDocumentError(reason)
             case Unable(reason):
                 raise UnavailableError(reason)
-            case Parsed():
+            case _:
                 return reply
 
     async def close(self) -> None:
@@ -104,17 +132,27 @@ class Parsers:
         ending.add_done_callback(self._ending.discard)
 
 
+def _cpu_seconds(process: Process) -> float:
+    try:
+        return sum(psutil.Process(process.pid).cpu_times()[:2])
+    except psutil.Error:
+        return 0
+
+
 async def _exchange(process: Process, request: Request) -> Reply:
     assert process.stdin
     assert process.stdout
-    with suppress(TimeoutError):
-        async with asyncio.timeout(request.cpu_seconds * _CLOCK_SECONDS_PER_CPU_SECOND):
-            process.stdin.write(msgspec.json.encode(request) + b"\n")
-            if (line := await process.stdout.readline()).endswith(b"\n"):
-                reply: Reply = msgspec.json.decode(line, type=Reply)
-                return reply
-            if await process.wait() != -signal.SIGPROF:
-                raise ParserCrashedError(f"The parser ended with status {process.returncode} on {request.name!r}.")
+    process.stdin.write(msgspec.json.encode(request) + b"\n")
+    line, worked = None, -1.0
+    while line is None and worked + 1 <= (worked := _cpu_seconds(process)):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(request.cpu_seconds * _CLOCK_SECONDS_PER_CPU_SECOND):
+                line = await process.stdout.readline()
+    if line and line.endswith(b"\n"):
+        reply: Reply = msgspec.json.decode(line, type=Reply)
+        return reply
+    if line is not None and await process.wait() != -signal.SIGPROF:
+        raise ParserCrashedError(f"The parser ended with status {process.returncode} on {request.name!r}.")
     raise UnreadableDocumentError(
         f"{request.name} takes too long to read. Split it, or save it again, and upload that."
     )

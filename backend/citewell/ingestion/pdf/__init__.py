@@ -1,0 +1,1 @@
+"""Pages whose text has only a position: PDFs, scans and photographs."""
