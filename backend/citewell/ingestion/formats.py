@@ -12,17 +12,39 @@ from citewell.ingestion.signatures import check_content
 MAX_NESTING = 3
 
 _READERS = {
+    ".csv": "delimited",
+    ".ods": "workbook",
+    ".tsv": "delimited",
+    ".xls": "workbook",
+    ".xlsm": "workbook",
+    ".xlsx": "workbook",
+    ".docx": "docx",
+    ".eml": "eml",
+    ".epub": "epub",
+    ".htm": "html",
+    ".html": "html",
+    ".json": "json",
+    ".jsonl": "json",
     ".markdown": "markdown",
     ".md": "markdown",
+    ".ndjson": "json",
+    ".odt": "odt",
+    ".jpeg": "image",
+    ".jpg": "image",
     ".pdf": "pdf",
+    ".png": "image",
+    ".pptx": "pptx",
+    ".rtf": "rtf",
     ".txt": "text",
+    ".xhtml": "html",
+    ".zip": "zip",
 }
 EXTENSIONS = tuple(_READERS)
 
 _SAVE_AS = {
     "DOCX": ".doc .docm .dot .dotx .gdoc .pages .wpd .wps",
     "PPTX": ".gslides .key .odp .pot .potx .pps .ppsx .ppt .pptm",
-    "XLSX": ".et .gsheet .numbers .xlsb .xlsm .xltx",
+    "XLSX": ".et .gsheet .numbers .xlsb .xltx",
     "EML": ".emlx .mbox .msg .ost .pst",
     "JPEG or PNG": ".avif .bmp .gif .heic .heif .psd .svg .webp",
     "PDF": ".djvu .mht .mhtml .odg .one .oxps .ps .pub .tif .tiff .vsd .vsdx .xps",

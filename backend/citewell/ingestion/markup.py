@@ -1,101 +1,164 @@
 """Blocks from HTML: the text that a browser would show, in its headings, paragraphs, lists and tables."""
 
-import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
 
-from citewell.ingestion.blocks import Block, Heading, ItemList, ListItem, Paragraph, Table
+from lxml import etree
+
+from citewell.core.errors import TooLargeError
+from citewell.ingestion.blocks import Block, Heading, ListItem, Location, Paragraph, Table
 from citewell.ingestion.characters import clean
+from citewell.ingestion.flow import Cell, Piece, blocks_of, table_pieces, whole_number
 from citewell.ingestion.lines import join_lines
+from citewell.ingestion.visibility import Visibility
 
-_HIDDEN = re.compile(r"script|style|template|svg")
-_HEADING = re.compile(r"h[1-6]")
-_BREAKING = re.compile(
-    r"h[1-6]|p|div|pre|hr|blockquote|section|article|aside|header|footer|nav|main|details|summary|figure|figcaption"
-    r"|dl|dt|dd|address|center|form|fieldset|caption"
+MAX_DEPTH = 1000
+
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_MARGINS = frozenset({"header", "footer", "aside"})
+_SPACED = frozenset({"p", "div", "hr", "blockquote", "dl", "dt", "dd", "details", "summary", "figure", "figcaption"})
+_BREAKING = frozenset(
+    {*_HEADINGS, *_MARGINS, *_SPACED, "pre", "section", "article", "main", "address", "center", "form", "fieldset"}
+    | {"legend", "title", "body", "ul", "ol", "li", "table", "caption", "tr", "td", "th"}
 )
-_WITHIN_LINE = re.compile(
-    r"a|abbr|b|big|body|button|cite|code|col|colgroup|del|em|font|head|html|i|iframe|img|input|ins|kbd|label|link|mark"
-    r"|meta|nobr|picture|q|s|samp|small|source|span|strike|strong|sub|sup|tbody|tfoot|thead|time|tt|u|var|video|wbr"
-)
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _LINE_BREAK = "\u2028"
 
 
+def html_blocks(html: Iterable[str], *, name: str) -> Iterator[Block]:
+    """`html` may come in any pieces. No tree is built, so a large page takes little memory."""
+    page = _Page(name)
+    parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
+    # The parser refuses a file with nothing in it.
+    parser.feed(b" ")
+    for piece in html:
+        parser.feed(piece.encode(errors="ignore"))
+    return blocks_of(parser.close(), Location())
+
+
 @dataclass
-class _OpenList:
+class _List:
     next_number: int | None
     item_number: int | None = None
 
 
 @dataclass
-class _OpenTable:
-    rows: list[list[str]] = field(default_factory=list)
-    in_cell: bool = False
-    depth: int = 1
+class _Flow:
+    """The page, or one cell of a table."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    lists: list[_List] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
+    is_layout: bool = False
 
 
-class BlockParser(HTMLParser):
-    """Feed it HTML in any pieces, then `close` it and take `blocks`."""
+class _Page:
+    """A target for lxml's parser, which supplies the end tags that HTML lets a page leave out."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks: list[Block] = []
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._visibility = Visibility()
+        self._open: list[str] = []
+        self._hidden_from: int | None = None
         self._text: list[str] = []
-        self._hidden_by: str | None = None
+        self._styles: list[str] = []
+        self._flows = [_Flow()]
         self._heading_level: int | None = None
-        self._preformatted = False
-        self._lists: list[_OpenList] = []
-        self._items: list[ListItem] = []
-        self._table: _OpenTable | None = None
+        self._preformatted = 0
+        self._margins = 0
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._hidden_by:
-            return
-        if _HIDDEN.fullmatch(tag):
-            self._hidden_by = tag
-        elif tag == "br":
-            self._text.append(_LINE_BREAK)
-        elif tag in ("table", "tr", "td", "th"):
-            self._open_table_part(tag)
-        elif tag in ("ul", "ol", "li"):
-            self._open_list_part(tag, start=dict(attrs).get("start") or "1")
-        elif _BREAKING.fullmatch(tag):
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) == MAX_DEPTH:
+            raise TooLargeError(f"{self._name} nests its markup more than {MAX_DEPTH:,} deep. Save it as PDF or text.")
+        if self._hidden_from is None:
+            if self._visibility.hides(tag, attributes) or self._is_menu_link(tag, attributes):
+                self._hidden_from = len(self._open)
+            elif tag == "br":
+                self._text.append(_LINE_BREAK)
+            elif tag in _BREAKING:
+                self._break(tag)
+                self._enter(tag, attributes)
+        self._open.append(tag)
+
+    def end(self, _: str) -> None:
+        tag = self._open.pop()
+        if tag == "style":
+            self._visibility.add_styles("".join(self._styles))
+            self._styles = []
+        if self._hidden_from is not None:
+            self._hidden_from = None if self._hidden_from == len(self._open) else self._hidden_from
+        elif tag in _BREAKING:
             self._break(tag)
-            self._preformatted = tag == "pre"
-            self._heading_level = int(tag[1]) if _HEADING.fullmatch(tag) and not self._table else None
-        elif not _WITHIN_LINE.fullmatch(tag) and all(value is None for _, value in attrs):
-            # Not HTML but a placeholder, as in "git clone <repository>".
-            self._text.append(self.get_starttag_text() or "")
+            self._leave(tag)
+        elif tag == "button":
+            self._text.append(" ")
 
-    def handle_endtag(self, tag: str) -> None:
-        if self._hidden_by:
-            self._hidden_by = None if tag == self._hidden_by else self._hidden_by
-        elif tag == "table" and self._table:
-            self._table.depth -= 1
-            if not self._table.depth:
-                self._close_table(self._table)
-        elif tag in ("ul", "ol") and self._lists and not self._table:
-            self._flush()
-            self._lists.pop()
-            if not self._lists:
-                self._close_list()
-        elif _BREAKING.fullmatch(tag):
-            self._break(tag)
-            self._heading_level, self._preformatted = None, False
+    def data(self, text: str) -> None:
+        tag = self._open[-1] if self._open else ""
+        if tag == "style":
+            self._styles.append(text)
+        elif self._hidden_from is None:
+            # On the line, a footnote's mark or a power would turn 25 into 251.
+            is_raised = "sup" in self._open[-2:] and text.lstrip("-").isdecimal()
+            self._text.append(text.translate(_SUPERSCRIPTS) if is_raised else text)
 
-    def handle_data(self, data: str) -> None:
-        if not self._hidden_by:
-            self._text.append(data)
-
-    def close(self) -> None:
-        super().close()
-        if self._table:
-            self._close_table(self._table)
+    def close(self) -> list[Piece]:
         self._flush()
-        self._close_list()
+        return self._flows[0].pieces
+
+    def _is_menu_link(self, tag: str, attributes: Mapping[str, str]) -> bool:
+        if tag != "a" or not self._margins or self._open[-1] != "li" or "".join(self._text[-3:]).strip():
+            return False
+        return not attributes.get("href", "").startswith(("mailto:", "tel:"))
+
+    def _enter(self, tag: str, attributes: Mapping[str, str]) -> None:
+        flow = self._flows[-1]
+        if tag in _HEADINGS or tag == "title":
+            self._heading_level = _HEADINGS.get(tag, 0)
+        elif tag == "pre":
+            self._preformatted += 1
+        elif tag in _MARGINS:
+            self._margins += 1
+        elif tag in ("ul", "ol"):
+            flow.lists.append(_List(whole_number(attributes.get("start"), 1) if tag == "ol" else None))
+        elif tag == "li" and flow.lists and (current := flow.lists[-1]).next_number is not None:
+            current.item_number = whole_number(attributes.get("value"), current.next_number)
+            current.next_number = current.item_number + 1
+        elif tag == "table":
+            self._flows.append(_Flow(is_layout=attributes.get("role") in ("presentation", "none")))
+        elif tag == "tr":
+            flow.rows.append([])
+        elif tag in ("td", "th"):
+            columns, rows = (whole_number(attributes.get(span), 1) for span in ("colspan", "rowspan"))
+            cell = Cell([], columns, rows, is_header=tag == "th" or "thead" in self._open[-2:])
+            if not flow.rows:
+                flow.rows.append([])
+            flow.rows[-1].append(cell)
+            self._flows.append(_Flow(cell.content))
+
+    def _leave(self, tag: str) -> None:
+        if tag in _HEADINGS or tag == "title":
+            self._heading_level = None
+        elif tag == "pre":
+            self._preformatted -= 1
+        elif tag in _MARGINS:
+            self._margins -= 1
+        elif tag in ("ul", "ol"):
+            self._flows[-1].lists.pop()
+        elif tag in ("td", "th", "table"):
+            flow = self._flows.pop()
+            outer = self._flows[-1].pieces if tag == "table" else flow.pieces
+            if tag == "table":
+                outer += flow.pieces
+            outer += table_pieces(flow.rows, is_layout=flow.is_layout or _arranges_page(flow.rows))
+        elif tag == "body":
+            # Rows that no table holds.
+            flow = self._flows[-1]
+            flow.pieces += table_pieces(flow.rows)
+            flow.rows = []
 
     def _break(self, tag: str) -> None:
-        if self._table or (self._lists and not _HEADING.fullmatch(tag)):
+        if tag in _SPACED and (self._flows[-1].lists or self._heading_level):
             self._text.append(" ")
         else:
             self._flush()
@@ -111,57 +174,25 @@ class BlockParser(HTMLParser):
         return "\n".join(join_lines(lines) for lines in wrapped if lines)
 
     def _flush(self) -> None:
+        if not any(map(str.strip, self._text)):
+            self._text = []
+            return
         if not (text := self._take_text()):
             return
-        if self._table and self._table.in_cell:
-            self._table.rows[-1][-1] = text
-        elif self._heading_level:
-            self._close_list()
-            self.blocks.append(Heading(text, self._heading_level))
-        elif self._lists and not self._table:
-            self._items.append(ListItem(text, self._lists[-1].item_number, depth=len(self._lists) - 1))
-            self._lists[-1].item_number = None
+        flow = self._flows[-1]
+        if self._heading_level is not None:
+            flow.pieces.append(Heading(text, self._heading_level))
+        elif flow.lists:
+            flow.pieces.append(ListItem(text, flow.lists[-1].item_number, depth=len(flow.lists) - 1))
+            flow.lists[-1].item_number = None
         else:
-            self.blocks.append(Paragraph(text))
+            flow.pieces.append(Paragraph(text))
 
-    def _open_list_part(self, tag: str, *, start: str) -> None:
-        if self._table:
-            self._text.append(" ")
-            return
-        self._flush()
-        if tag != "li":
-            first = int(start) if start.isdecimal() and len(start) < 10 else 1
-            self._lists.append(_OpenList(first if tag == "ol" else None))
-        elif self._lists and (current := self._lists[-1]).next_number is not None:
-            current.item_number = current.next_number
-            current.next_number += 1
 
-    def _close_list(self) -> None:
-        if self._items:
-            self.blocks.append(ItemList(tuple(self._items)))
-            self._items = []
-
-    def _open_table_part(self, tag: str) -> None:
-        table = self._table
-        if table is None:
-            self._flush()
-            if tag == "table":
-                self._close_list()
-                self._table = _OpenTable()
-        elif tag == "table" or table.depth > 1:
-            # A table within a table is read as its cell's text.
-            table.depth += tag == "table"
-            self._text.append(" ")
-        else:
-            self._flush()
-            if tag == "tr" or not table.rows:
-                table.rows.append([])
-            table.in_cell = tag != "tr"
-            if table.in_cell:
-                table.rows[-1].append("")
-
-    def _close_table(self, table: _OpenTable) -> None:
-        self._flush()
-        self._table = None
-        if rows := [tuple(row) for row in table.rows if any(row)]:
-            self.blocks.append(Table(rows[0], tuple(rows[1:])))
+def _arranges_page(rows: list[list[Cell]]) -> bool:
+    cells = [cell for row in rows for cell in row]
+    return not any(cell.is_header for cell in cells) and any(
+        isinstance(piece, Table) or (isinstance(piece, Heading) and len(cell.content) > 1)
+        for cell in cells
+        for piece in cell.content
+    )
