@@ -28,7 +28,7 @@ def linked_pieces(link: Element, package: Package, relations: Mapping[str, tuple
 
 
 def _chart(chart: Element) -> Iterator[Piece]:
-    titles = (" ".join(map(drawn_text, nearest(title, "p"))) for title in nearest(chart, "title"))
+    titles = (" ".join(map(drawn_text, nearest(title, "p"))).strip() for title in nearest(chart, "title"))
     if caption := "; ".join(filter(None, titles)):
         yield Paragraph(caption)
     names: list[str] = []

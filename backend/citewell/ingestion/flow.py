@@ -37,9 +37,11 @@ def table_pieces(rows: Sequence[Sequence[Cell]], *, is_layout: bool = False) -> 
     """A table that only arranges the page gives its cells' content, in order."""
     rows = [row for row in rows if row]
     filled = [count for row in rows if (count := sum(bool(cell.content) for cell in row))]
-    has_header = bool(rows) and any(cell.is_header for cell in rows[0])
+    has_header = bool(rows) and any(cell.is_header and cell.content for cell in rows[0][1:] or rows[0])
     if is_layout or (not has_header and (len(filled) < 2 or max(filled) < 2) and not _is_one_line(rows)):
         yield from (piece for row in rows for cell in row for piece in cell.content)
+    elif all(len(row) == 2 and row[0].is_header and not row[1].is_header for row in rows):
+        yield from (ListItem(f"{label.removesuffix(':')}: {text}") for label, text, *_ in _grid(rows) if label or text)
     elif len(filled) == 1 and not has_header:
         yield Paragraph(" | ".join(text_of(cell.content) for row in rows for cell in row if cell.content))
     elif filled:

@@ -47,6 +47,7 @@ class Visibility:
             attributes.get("hidden", "until-found") != "until-found"
             or attributes.get("aria-hidden", "").lower() == "true"
             or attributes.get("role", "").lower() in _NAVIGATION_ROLES
+            or attributes.get("aria-label", "").lower().startswith("skip to ")
             or _HIDING.search(attributes.get("style", "")) is not None
             or (tag in ("div", "ul", "ol", "a", "span") and not _NAVIGATION_NAMES.isdisjoint(classes))
             or (tag in ("div", "ul") and identifier in ("nav", "navbar", "breadcrumbs"))

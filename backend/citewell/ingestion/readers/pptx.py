@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from citewell.ingestion.blocks import Block, Heading, ListItem, Location, Paragraph
 from citewell.ingestion.drawings import drawn_text, linked_pieces
-from citewell.ingestion.flow import Cell, Piece, blocks_of, table_pieces, text_of, whole_number
+from citewell.ingestion.flow import Cell, Piece, blocks_of, table_pieces, whole_number
 from citewell.ingestion.formats import Source
 from citewell.ingestion.xml_parts import Element, Package, attribute, child, nearest, tag
 
+_SLIDES_NAMED = 20
 _TITLES = ("title", "ctrTitle")
 _ON_EVERY_SLIDE = ("sldNum", "dt", "ftr", "hdr")
 
@@ -21,16 +22,25 @@ def read(source: Source) -> Iterator[Block]:
     # Of a slide's two ids, the one with a namespace names its part.
     keys = [key for slide in ([] if listed is None else listed) for name, key in slide.items() if name.endswith("}id")]
     source.page_count = len(keys)
+    unread = []
     for number, key in enumerate(keys, start=1):
-        yield from blocks_of(_slide(package, relations[key][1], number), Location(slide=number))
+        pieces = list(_slide(package, relations[key][1], is_first=number == 1))
+        if not pieces:
+            unread.append(number)
+        elif not isinstance(pieces[0], Heading):
+            pieces.insert(0, Heading(f"Slide {number}", 2))
+        yield from blocks_of(pieces, Location(slide=number))
+    if unread:
+        named = ", ".join(map(str, unread[:_SLIDES_NAMED])) + " and more" * (len(unread) > _SLIDES_NAMED)
+        source.warn(f"No text was found on slide{'s' * (len(unread) > 1)} {named}. To read pictures, save it as PDF.")
 
 
-def _slide(package: Package, name: str, number: int) -> Iterator[Piece]:
+def _slide(package: Package, name: str, *, is_first: bool) -> Iterator[Piece]:
     relations = package.relations(name)
     shapes = list(nearest(package.xml(name), "sp", "graphicFrame"))
     titles = [shape for shape in shapes if _role(shape) in _TITLES]
-    title = text_of(piece for shape in titles for piece in _paragraphs(shape, bulleted=False))
-    yield Heading(title or f"Slide {number}", 0 if title and number == 1 else 2)
+    if title := " ".join(text for shape in titles for text in map(drawn_text, nearest(shape, "p")) if text):
+        yield Heading(title, 0 if is_first else 2)
     for shape in shapes:
         if _role(shape) not in (*_TITLES, *_ON_EVERY_SLIDE):
             yield from _shape(shape, package, relations)
