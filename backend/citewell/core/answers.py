@@ -6,6 +6,7 @@ from uuid import UUID
 from citewell.core.shapes import Shape
 
 Outcome = Literal["answered", "not_found", "needs_input", "stopped", "failed"]
+SourceState = Literal["current", "changed", "gone"]
 
 
 class Place(Shape, frozen=True):
@@ -32,6 +33,8 @@ class Citation(Shape, frozen=True):
     quote: str
     """A stretch of the passage, letter for letter."""
     score: float
+    source: SourceState = "current"
+    """How the document stands now. One that the reader may no longer see is gone."""
 
 
 class Reply(Shape, frozen=True):

@@ -6,6 +6,7 @@ import { useI18n } from 'vue-i18n'
 
 import type { DocumentInfo } from '@/api/types'
 import IconButton from '@/design/IconButton.vue'
+import ViewActions from '@/features/viewer/ViewActions.vue'
 
 import { useFileSize } from './size'
 
@@ -63,6 +64,7 @@ const facts = computed(() => {
         color="var(--accent)"
       />
     </div>
+    <ViewActions class="view" :document="document" />
     <IconButton
       class="remove"
       :icon="Trash2"
@@ -75,7 +77,7 @@ const facts = computed(() => {
 <style scoped>
 li {
   display: grid;
-  grid-template: 'kind about status remove' / auto minmax(0, 1fr) 110px auto;
+  grid-template: 'kind about status view remove' / auto minmax(0, 1fr) 110px auto auto;
   align-items: center;
   gap: 6px 14px;
   padding: 12px 12px 12px 20px;
@@ -89,7 +91,11 @@ li + li {
 .about {
   grid-area: about;
 }
+.view {
+  grid-area: view;
+}
 .remove {
+  justify-self: end;
   grid-area: remove;
 }
 .name {
@@ -123,7 +129,7 @@ button.name:hover {
 }
 @media (max-width: 600px) {
   li {
-    grid-template: 'about remove' 'status remove' / minmax(0, 1fr) auto;
+    grid-template: 'about remove' 'status view' / minmax(0, 1fr) auto;
     padding-inline: 16px 8px;
   }
   .kind {
