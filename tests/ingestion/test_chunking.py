@@ -1,10 +1,11 @@
 import re
-from itertools import count
+from itertools import accumulate, count
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from citewell.core.answers import Place
 from citewell.core.sentences import sentence_spans
 from citewell.ingestion.blocks import Heading, ItemList, ListItem, Location, Paragraph, Table
 from citewell.ingestion.chunking import MAX_CHARACTERS, chunk
@@ -150,3 +151,16 @@ def test_long_paragraph_is_cut_between_sentences(cut):
 def test_sentences_end_where_a_reader_would_end_them(sentences):
     text = " ".join(sentences)
     assert [text[start:end] for start, end in sentence_spans(text)] == sentences
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(1, 5), st.sampled_from([1, 4, 150])), min_size=1, max_size=25), budgets)
+def test_each_piece_of_a_sheet_knows_its_first_and_last_row(cut, steps, max_tokens):
+    numbers = tuple(accumulate(step for step, _ in steps))
+    rows = tuple((f"w{number}x", f"w{number}x " * length) for number, (_, length) in zip(numbers, steps, strict=True))
+    here = Location(sheet="Stock")
+    passages = cut([Paragraph("Counted in May", here), Table(("Item", "Remark"), rows, here, numbers)], max_tokens)
+
+    for passage in passages:
+        held = labels(passage.text)
+        assert passage.place == Place(sheet="Stock", first_row=min(held), last_row=max(held))

@@ -1,0 +1,1 @@
+"""Spreadsheets and delimited text: their raw rows, and how a person sees them."""
