@@ -5,11 +5,14 @@ import pytest
 from sqlalchemy import select
 from sqlalchemy.dialects.postgresql import insert
 
+from citewell.core.secrets import SecretBox
 from citewell.core.settings import Settings
 from citewell.db.knowledge_tables import Collection, Document
 from citewell.knowledge import index
 from citewell.knowledge.access import AccessScope
 from citewell.knowledge.terms import index_terms
+from citewell.models.choices import ModelChoices
+from citewell.models.registry import Models
 from citewell.retrieval.evidence import Turn
 from citewell.retrieval.retriever import Retriever
 
@@ -77,5 +80,5 @@ def shelf(database):
 
 
 @pytest.fixture
-def asker(shelf, models):
-    return Asker(shelf, models)
+def asker(shelf, models, config):
+    return Asker(shelf, Models(models, ModelChoices(shelf.database, SecretBox(config))))

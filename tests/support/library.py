@@ -23,8 +23,11 @@ class WatchedEmbedder:
         self.embedded = []
         self.before_batch = None
 
-    async def embedder(self, name=None):
+    async def embedder(self, choice=None, dimensions=None):
         return self
+
+    def keep_embedders(self, choices):
+        pass
 
     async def embed_passages(self, texts):
         if self.before_batch:

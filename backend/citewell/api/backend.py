@@ -13,14 +13,18 @@ from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.settings_store import SettingsStore
 from citewell.files.store import FileStore
+from citewell.ingestion.page_cache import PageCache
 from citewell.jobs.queue import JobQueue
 from citewell.knowledge.catalog import Catalog
 from citewell.knowledge.collections import Collections
 from citewell.knowledge.documents import Documents
-from citewell.models.local import LocalModels
+from citewell.knowledge.embedding import EmbeddingModel
+from citewell.knowledge.originals import Originals
+from citewell.models.registry import Models
 from citewell.runs.conversations import Conversations
 from citewell.runs.records import Records
 from citewell.runs.runs import Runs
+from citewell.sync.sources import Sources
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +35,18 @@ class Backend:
     redis: Redis
     files: FileStore
     queue: JobQueue
-    models: LocalModels
+    models: Models
+    embedding: EmbeddingModel
     settings: SettingsStore
     users: Users
     sessions: Sessions
     rate_limits: RateLimits
     collections: Collections
     documents: Documents
+    sources: Sources
     catalog: Catalog
+    originals: Originals
+    pages: PageCache
     conversations: Conversations
     records: Records
     runs: Runs

@@ -3,6 +3,7 @@
 from litestar import Router
 from litestar.datastructures import CacheControlHeader
 
+from citewell.api.ai import AiController
 from citewell.api.auth import AuthController
 from citewell.api.chat import ChatController
 from citewell.api.collections import CollectionController
@@ -13,6 +14,8 @@ from citewell.api.health import health
 from citewell.api.portal import portal
 from citewell.api.search import SearchController
 from citewell.api.settings import SettingsController
+from citewell.api.sync import SyncController
+from citewell.api.viewer import ViewerController
 
 
 def api_router() -> Router:
@@ -25,9 +28,12 @@ def api_router() -> Router:
             ChatController,
             ConversationController,
             SearchController,
+            ViewerController,
             CollectionController,
             DocumentController,
+            SyncController,
             SettingsController,
+            AiController,
         ],
         dependencies=dependencies(),
         cache_control=CacheControlHeader(no_store=True),

@@ -9,13 +9,13 @@ from dataclasses import replace
 from citewell.assistant.excerpts import Excerpt, escape
 from citewell.assistant.judging import best_candidate
 from citewell.assistant.reading import Reading
-from citewell.assistant.records import look_up, readings_of, respell
+from citewell.assistant.records import look_up, look_up_row, readings_of, respell
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Citation, Reply
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
-from citewell.models.local import LocalModels
+from citewell.models.registry import Models
 from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.gate import admit, shares_enough_words
 
@@ -36,7 +36,7 @@ Choice = tuple[Hit, Excerpt]
 
 
 class QuotingAnswerer:
-    def __init__(self, models: LocalModels) -> None:
+    def __init__(self, models: Models) -> None:
         self._models = models
 
     async def answer(self, evidence: Evidence, settings: Settings, emit: Emit) -> Reply:
@@ -65,7 +65,7 @@ class QuotingAnswerer:
     async def _choose(self, evidence: Evidence, settings: Settings, result: StageResult) -> list[Choice]:
         query, codes = evidence.query, codes_in(evidence.query.text)
         readings = readings_of(evidence.hits, codes)
-        if records := look_up(query.text, readings, codes):
+        if records := look_up(query.text, readings, codes) or look_up_row(query.text, evidence.hits):
             return records
         try:
             reader = await self._models.reader()

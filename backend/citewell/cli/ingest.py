@@ -26,7 +26,7 @@ async def ingest(backend: Backend, *, paths: Sequence[Path], collection: str, pu
         await backend.collections.create(collection, "public" if public else "private")
         reach = "Guests can ask about it." if public else "It is private: an admin can open it to guests."
         click.echo(f"Created the collection {printable(collection)}. {reach}")
-    await backend.models.embedder()
+    await backend.embedding.warm_up()
     failures: list[str] = []
     ids: list[UUID] = []
     async with working(backend):

@@ -9,13 +9,13 @@ from citewell.accounts.users import FIRST_ADMIN, generate_password
 from citewell.api.backend import Backend
 from citewell.server.demo import load_demo
 from citewell.server.http import serving
-from citewell.server.worker import working
+from citewell.server.worker import syncing, working
 
 
 async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> None:
     await backend.redis.ping()
-    await asyncio.gather(backend.models.embedder(), backend.models.reranker(), backend.models.reader())
-    async with working(backend):
+    await asyncio.gather(backend.embedding.warm_up(), backend.models.reranker(), backend.models.reader())
+    async with working(backend), syncing(backend):
         if demo:
             await load_demo(backend)
         # Last, so that a failed or interrupted first start cannot swallow the password.
@@ -26,8 +26,8 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
 
 
 async def work(backend: Backend) -> None:
-    await backend.models.embedder()
-    async with working(backend):
+    await backend.embedding.warm_up()
+    async with working(backend), syncing(backend):
         click.echo("The worker is ready.")
         await asyncio.Event().wait()
 

@@ -30,7 +30,7 @@ class StageEvent(Shape, frozen=True, tag="stage"):
     count: int | None = None
     """How many passages the stage passed on."""
     detail: str | None = None
-    """Why the stage failed or was skipped."""
+    """Why the stage failed, was skipped or did only part of its work."""
 
 
 class SourceEvent(Shape, frozen=True, tag="source"):

@@ -11,24 +11,26 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.core.answers import Place
 from citewell.db.base import Table, Timestamp
+from citewell.db.model_tables import ChoiceColumns
 
-GenerationStatus = Literal["active", "building"]
+GenerationStatus = Literal["building", "active", "retired"]
 
 # Totals of the corpus, counted beside the terms under keys that no text can produce.
 ALL_CHUNKS = "#chunks"
 ALL_TERMS = "#length"
 
 
-class IndexGeneration(Table):
+class IndexGeneration(ChoiceColumns, Table):
     """One embedding model's vectors. Only the active generation is searched, so two spaces never mix."""
 
     __tablename__ = "index_generations"
     __table_args__ = (Index(None, "status", unique=True, postgresql_where=text("status = 'active'")),)
 
     id: Mapped[int] = mapped_column(Identity(), primary_key=True)
-    model: Mapped[str]
     dimensions: Mapped[int]
     status: Mapped[GenerationStatus] = mapped_column(Text)
+    error: Mapped[str | None]
+    """Why building it has paused."""
     created_at: Mapped[Timestamp]
 
 

@@ -22,10 +22,11 @@ from citewell.ingestion.parsers import Limits, Parsers
 from citewell.ingestion.spool import Spool
 from citewell.ingestion.ticket import SupersededError, Ticket
 from citewell.jobs.queue import JobQueue
-from citewell.knowledge import index
+from citewell.knowledge import generations, index
+from citewell.knowledge.generations import Space
 from citewell.knowledge.terms import passage_text
-from citewell.models.local import LocalModels
 from citewell.models.protocols import Embedder, TokenBudget, Vectors
+from citewell.models.registry import Models
 
 MAX_ATTEMPTS = 4
 _SUSPECT_AFTER = 2
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 class Indexer:
     def __init__(
-        self, database: Database, files: FileStore, queue: JobQueue, models: LocalModels, limits: Limits | None = None
+        self, database: Database, files: FileStore, queue: JobQueue, models: Models, limits: Limits | None = None
     ) -> None:
         self._database = database
         self._files = files
@@ -78,26 +79,34 @@ class Indexer:
                 await ticket.fail(str(error))
 
     async def _index(self, ticket: Ticket, document: Document) -> None:
-        generation_id, embedder = await self._embedder()
-        async with self._parsed(document, embedder.budget) as (parsed, chunks):
-            vectors = await self._embed(ticket, chunks, generation_id, embedder)
-            async with self._database.begin() as session:
-                document = await ticket.lock(session)
-                await index.replace_chunks(session, document.id, generation_id, chunks, vectors)
-                if document.live_file_key not in (None, document.file_key):
-                    await self._queue.enqueue(session, "discard-file", {"key": document.live_file_key})
-                _mark_live(document, parsed)
+        space = await self._space()
+        async with self._parsed(document, space.embedder.budget) as (parsed, chunks):
+            while not await self._publish(ticket, parsed, chunks, space):
+                space = await self._space()
         self._index_changed.set()
         self._upkeep = self._upkeep or asyncio.create_task(self._keep_up())
 
-    async def _embedder(self) -> tuple[int, Embedder]:
-        async with self._database.session() as session:
-            generation = await index.active_generation(session)
-        if generation is None:
+    async def _publish(self, ticket: Ticket, parsed: Parsed, chunks: Spool, space: Space) -> bool:
+        """False if the index switched to another model meanwhile."""
+        vectors = await self._embed(ticket, chunks, space.generation.id, space.embedder)
+        async with self._database.begin() as session:
+            await generations.hold_off_switch(session)
+            if not await generations.is_active(session, space.generation):
+                return False
+            document = await ticket.lock(session)
+            await index.replace_chunks(session, document.id, space.generation.id, chunks, vectors)
+            if document.live_file_key not in (None, document.file_key):
+                await self._queue.enqueue(session, "discard-file", {"key": document.live_file_key})
+            _mark_live(document, parsed)
+        return True
+
+    async def _space(self) -> Space:
+        while (space := await generations.active_space(self._database, self._models)) is None:
             default = await self._models.embedder()
             async with self._database.begin() as session:
-                generation = await index.ensure_generation(session, default.name, default.dimensions)
-        return generation.id, await self._models.embedder(generation.model)
+                await generations.hold_off_switch(session)
+                await index.ensure_generation(session, default.name, default.dimensions)
+        return space
 
     @asynccontextmanager
     async def _parsed(self, document: Document, budget: TokenBudget) -> AsyncIterator[tuple[Parsed, Spool]]:
@@ -162,15 +171,16 @@ async def _outages_uncounted(ticket: Ticket) -> AsyncIterator[None]:
         raise
     except Exception as error:
         if _is_outage(error):
-            await _hand_back_when_possible(ticket)
+            known = explain(error)
+            await _hand_back_when_possible(ticket, f"Waiting to try again. {known}" if known else None)
         raise
 
 
-async def _hand_back_when_possible(ticket: Ticket) -> None:
+async def _hand_back_when_possible(ticket: Ticket, reason: str | None) -> None:
     """The outage may be the database's own."""
     while True:
         try:
-            return await ticket.hand_back()
+            return await ticket.hand_back(reason)
         except Exception as error:
             if not _is_outage(error):
                 raise

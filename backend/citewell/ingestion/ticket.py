@@ -33,14 +33,15 @@ class Ticket:
 
     async def start(self) -> Document:
         """Counted before the work, because a worker that is killed cannot count afterwards."""
-        return await self._update(status="processing", progress=0.0, attempts=Document.attempts + 1)
+        return await self._update(status="processing", progress=0.0, error=None, attempts=Document.attempts + 1)
 
     async def report(self, progress: float) -> None:
         await self._update(progress=progress)
 
-    async def hand_back(self) -> None:
+    async def hand_back(self, reason: str | None = None) -> None:
         """Takes back the attempt, which ended through no fault of the file's."""
-        await self._update(status="queued", progress=0.0, attempts=func.greatest(Document.attempts - 1, 0))
+        attempts = func.greatest(Document.attempts - 1, 0)
+        await self._update(status="queued", progress=0.0, error=reason, attempts=attempts)
 
     async def fail(self, reason: str) -> None:
         await self._update(status="failed", progress=0.0, error=reason)

@@ -7,6 +7,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -19,6 +20,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession
 
 from citewell.core.answers import Place
 from citewell.core.text import storable
+from citewell.db.base import among
 from citewell.db.connection import Database
 from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration, TermCount, TermCountChange
 from citewell.models.protocols import Vectors
@@ -92,22 +94,30 @@ async def replace_chunks(
         for batch in batches:
             yield await asyncio.to_thread(_chunks_as_csv, document_id, batch.start, ids[batch], chunks[batch])
 
-    async def embedding_rows() -> AsyncIterator[bytes]:
-        yield _COPY_HEADER
-        for batch in batches:
-            yield await asyncio.to_thread(_embeddings_as_binary, generation_id, ids[batch], np.asarray(vectors[batch]))
-        yield _COPY_TRAILER
-
     driver: Any = (await (await session.connection()).get_raw_connection()).driver_connection
     columns = ["id", "document_id", "position", "heading", "page", "place", "text", "content_hash", "terms", "length"]
     await driver.copy_to_table("chunks", source=chunk_rows(), columns=columns, format="csv", force_null=["page"])
-    columns = ["chunk_id", "generation_id", "embedding"]
-    await driver.copy_to_table("chunk_embeddings", source=embedding_rows(), columns=columns, format="binary")
+    await copy_vectors(session, generation_id, ids, vectors)
     await _settle_counts(session)
 
 
-async def remove_chunks(session: AsyncSession, document_id: UUID) -> None:
-    await session.execute(delete(Chunk).where(Chunk.document_id == document_id))
+async def copy_vectors(
+    session: AsyncSession, generation_id: int, chunk_ids: Sequence[int], vectors: Vectors | Sequence[Vectors]
+) -> None:
+    async def rows() -> AsyncIterator[bytes]:
+        yield _COPY_HEADER
+        for start in range(0, len(chunk_ids), _BATCH):
+            ids, batch = chunk_ids[start : start + _BATCH], np.asarray(vectors[start : start + _BATCH])
+            yield await asyncio.to_thread(_embeddings_as_binary, generation_id, ids, batch)
+        yield _COPY_TRAILER
+
+    driver: Any = (await (await session.connection()).get_raw_connection()).driver_connection
+    columns = ["chunk_id", "generation_id", "embedding"]
+    await driver.copy_to_table("chunk_embeddings", source=rows(), columns=columns, format="binary")
+
+
+async def remove_chunks(session: AsyncSession, *document_ids: UUID) -> None:
+    await session.execute(delete(Chunk).where(among(Chunk.document_id, document_ids)))
     await _settle_counts(session)
 
 
@@ -137,40 +147,64 @@ async def maintain(database: Database) -> None:
             await session.execute(text("ANALYZE (SKIP_LOCKED) chunks, chunk_embeddings, term_counts, documents"))
         # Every search reads all of the entries that wait to be merged into the keyword index.
         await session.execute(text("SELECT gin_clean_pending_list('ix_chunks_terms')"))
-    if generation and chunk_count > EXACT_SCAN_LIMIT and generation.dimensions <= MAX_HNSW_DIMENSIONS:
-        async with database.engine.connect() as connection:
-            await _build_hnsw(await connection.execution_options(isolation_level="AUTOCOMMIT"), generation)
+    if generation:
+        await ensure_hnsw(database, generation)
 
 
 async def has_hnsw(connection: AsyncSession | AsyncConnection, generation: IndexGeneration) -> bool:
     valid = text("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(:name)")
-    return bool(await connection.scalar(valid, {"name": _hnsw_name(generation)}))
+    return bool(await connection.scalar(valid, {"name": _hnsw_name(generation.id)}))
 
 
-def _hnsw_name(generation: IndexGeneration) -> str:
-    return f"ix_chunk_embeddings_hnsw_{generation.id}"
-
-
-async def _build_hnsw(connection: AsyncConnection, generation: IndexGeneration) -> None:
-    try:
-        if not await connection.scalar(select(func.pg_try_advisory_lock(_MAINTENANCE_LOCK))):
-            return
+async def ensure_hnsw(database: Database, generation: IndexGeneration) -> bool:
+    """If the corpus needs one. False while another process is at work on such an index."""
+    async with database.session() as session:
+        chunk_count = (await term_counts(session, [ALL_CHUNKS]))[ALL_CHUNKS]
+    if chunk_count <= EXACT_SCAN_LIMIT or generation.dimensions > MAX_HNSW_DIMENSIONS:
+        return True
+    async with _maintenance(database) as connection:
+        if connection is None:
+            return False
         if await has_hnsw(connection, generation):
-            return
+            return True
         for statement in (
             # pgvector before 0.8.4 can fail in a parallel build.
             "SET max_parallel_maintenance_workers = 0",
             "SET maintenance_work_mem = '256MB'",
             # An interrupted build leaves an invalid index behind.
-            f"DROP INDEX CONCURRENTLY IF EXISTS {_hnsw_name(generation)}",
-            f"CREATE INDEX CONCURRENTLY {_hnsw_name(generation)} ON chunk_embeddings "
+            f"DROP INDEX CONCURRENTLY IF EXISTS {_hnsw_name(generation.id)}",
+            f"CREATE INDEX CONCURRENTLY {_hnsw_name(generation.id)} ON chunk_embeddings "
             f"USING hnsw ((embedding::halfvec({generation.dimensions})) halfvec_ip_ops) "
             f"WHERE generation_id = {generation.id}",
         ):
             await connection.execute(text(statement))
-    finally:
-        # Closing the connection, rather than pooling it, drops the lock and the settings however this ends.
-        await connection.invalidate()
+    return True
+
+
+async def drop_hnsw(database: Database, generation_id: int) -> None:
+    while True:
+        async with _maintenance(database) as connection:
+            if connection:
+                await connection.execute(text(f"DROP INDEX CONCURRENTLY IF EXISTS {_hnsw_name(generation_id)}"))
+                return
+        # Waiting for the lock inside PostgreSQL would deadlock with a concurrent build, which waits for all queries.
+        await asyncio.sleep(1)
+
+
+def _hnsw_name(generation_id: int) -> str:
+    return f"ix_chunk_embeddings_hnsw_{generation_id:d}"
+
+
+@asynccontextmanager
+async def _maintenance(database: Database) -> AsyncIterator[AsyncConnection | None]:
+    """A connection outside any transaction, or None if another process has the turn."""
+    async with database.engine.connect() as connection:
+        await connection.execution_options(isolation_level="AUTOCOMMIT")
+        try:
+            yield connection if await connection.scalar(select(func.pg_try_advisory_lock(_MAINTENANCE_LOCK))) else None
+        finally:
+            # Closing the connection, rather than pooling it, drops the lock and the settings however this ends.
+            await connection.invalidate()
 
 
 async def _settle_counts(session: AsyncSession) -> None:

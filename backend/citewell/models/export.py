@@ -5,7 +5,6 @@ memory back. A new kind of model needs one loader here and one class that reads 
 """
 
 import logging
-import re
 import shutil
 import sys
 import warnings
@@ -22,6 +21,7 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
+from citewell.models.embedding_text import trained_prefixes
 from citewell.models.graph import Graph
 from citewell.models.manifest import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest
 
@@ -47,9 +47,8 @@ def load_embedder(name: str) -> Source:
     model = SentenceTransformer(name, device="cpu", model_kwargs=_plain_weights())
     query_prefix = model.prompts.get("query") or ""
     passage_prefix = model.prompts.get("document") or model.prompts.get("passage") or ""
-    if not query_prefix and re.search(r"\be5\b", Path(name).name, re.IGNORECASE):
-        # The e5 family is trained with these, but does not declare them.
-        query_prefix, passage_prefix = "query: ", "passage: "
+    if not (query_prefix or passage_prefix):
+        query_prefix, passage_prefix = trained_prefixes(name)
     return Source(
         model,
         model.tokenizer,

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,8 +11,8 @@ from citewell.core.errors import SetupError
 from citewell.models.cache import ensure_exported
 from citewell.models.embedder import LocalEmbedder
 from citewell.models.graph import Graph
-from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_READER, DEFAULT_RERANKER, Task
-from citewell.models.protocols import Embedder, Reader, Reranker
+from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_READER, DEFAULT_RERANKER, TOKENIZER_FILE, Task
+from citewell.models.protocols import Embedder, Reader, Reranker, TokenBudget
 from citewell.models.reader import LocalReader
 from citewell.models.reranker import LocalReranker
 from citewell.models.scheduler import Scheduler
@@ -22,6 +22,7 @@ __all__ = ["DEFAULT_EMBEDDER", "DEFAULT_READER", "DEFAULT_RERANKER", "LocalModel
 Model = TypeVar("Model")
 
 _MAX_THREADS = 8
+_DEFAULT_CHUNK_TOKENS = 254
 
 
 class LocalModels:
@@ -39,6 +40,16 @@ class LocalModels:
 
     async def reader(self, name: str = DEFAULT_READER) -> Reader:
         return await self._load("reader", name, LocalReader)
+
+    async def default_budget(self) -> TokenBudget:
+        """The default embedder's, without loading it: for a model whose own tokenizer is not at hand."""
+        folder = await ensure_exported(self._cache, "embedder", DEFAULT_EMBEDDER)
+        return TokenBudget(folder / TOKENIZER_FILE, _DEFAULT_CHUNK_TOKENS)
+
+    def keep_embedders(self, names: Collection[str]) -> None:
+        for task, name in list(self._loaded):
+            if task == "embedder" and name not in names:
+                del self._loaded[task, name]
 
     def close(self) -> None:
         self._scheduler.close()

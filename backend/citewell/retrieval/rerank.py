@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewell.core.events import StageResult
 from citewell.knowledge.terms import passage_text
-from citewell.models.local import LocalModels
+from citewell.models.registry import Models
 from citewell.retrieval.candidates import Candidates
 from citewell.retrieval.evidence import Query
 from citewell.retrieval.fusion import Ranking
@@ -17,7 +17,7 @@ _WEIGHT = 2.0
 
 
 async def rerank(
-    models: LocalModels, query: Query, candidates: Candidates, report: StageResult, *, limit: int
+    models: Models, query: Query, candidates: Candidates, report: StageResult, *, limit: int
 ) -> tuple[Candidates, str | None]:
     """The candidates, the first `limit` of them judged, and the judge's name. `report` says why if there is none."""
     passages = {hit.chunk_id: passage_text(hit.heading, hit.text) for hit in candidates.hits[:limit]}

@@ -7,7 +7,7 @@ from citewell.core.events import Emit, stage
 from citewell.core.settings import Settings
 from citewell.db.connection import Database
 from citewell.knowledge.access import AccessScope
-from citewell.models.local import LocalModels
+from citewell.models.registry import Models
 from citewell.retrieval.candidates import gather_candidates
 from citewell.retrieval.evidence import Evidence, Turn
 from citewell.retrieval.keywords import search_keywords
@@ -20,7 +20,7 @@ CHANNEL_DEPTH = 100
 
 
 class Retriever:
-    def __init__(self, database: Database, models: LocalModels) -> None:
+    def __init__(self, database: Database, models: Models) -> None:
         self._database = database
         self._models = models
 
@@ -50,6 +50,8 @@ class Retriever:
                 database, query, scope, keywords, vectors, k=k, limit=max(limit, settings.candidates)
             )
             report.count = len(candidates.hits)
+            if vectors.failed:
+                report.detail = "The embedding model is not available, so the search went by keywords alone."
 
         with stage(emit, "rerank") as report:
             candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates)

@@ -1,5 +1,6 @@
 """Nearest chunks in the active generation's space."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,15 +8,18 @@ from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import ColumnElement, Float, SQLColumnExpression, cast, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from citewell.core.errors import SetupError, UnavailableError
 from citewell.db.connection import Database
 from citewell.db.index_tables import Chunk, ChunkEmbedding, IndexGeneration
-from citewell.knowledge import index
+from citewell.knowledge import generations, index
 from citewell.knowledge.access import AccessScope
-from citewell.models.local import LocalModels
 from citewell.models.protocols import Vectors
+from citewell.models.registry import Models
 from citewell.retrieval.evidence import Query
 from citewell.retrieval.fusion import Ranking
 from citewell.retrieval.scans import begin_scan
+
+logger = logging.getLogger(__name__)
 
 _EF_SEARCH = 200
 _FOREIGN_WEIGHT = 0.05
@@ -41,21 +45,27 @@ class Probe:
 class VectorMatches:
     ranking: Ranking
     probe: Probe | None
-    """None until something has been indexed."""
+    """None until something has been indexed, or if the embedder failed."""
+    failed: bool = False
 
 
 async def search_vectors(
-    database: Database, models: LocalModels, query: Query, scope: AccessScope, *, limit: int
+    database: Database, models: Models, query: Query, scope: AccessScope, *, limit: int
 ) -> VectorMatches:
-    async with database.session() as session:
-        generation = await index.active_generation(session)
-    if generation is None:
-        return VectorMatches(Ranking([]), None)
-    embedder = await models.embedder(generation.model)
-    probe = Probe(generation, await embedder.embed_query(query.expanded))
-    async with database.session() as session:
-        chunk_ids = await nearest(session, probe, scope, limit=limit)
-    return VectorMatches(Ranking(chunk_ids, 1.0 if embedder.understands(query.text) else _FOREIGN_WEIGHT), probe)
+    while True:
+        try:
+            if (space := await generations.active_space(database, models)) is None:
+                return VectorMatches(Ranking([]), None)
+            probe = Probe(space.generation, await space.embedder.embed_query(query.expanded))
+        except (SetupError, UnavailableError) as error:
+            logger.warning("A search went by keywords alone: %s", error)
+            return VectorMatches(Ranking([]), None, failed=True)
+        async with database.session() as session:
+            chunk_ids = await nearest(session, probe, scope, limit=limit)
+            # Otherwise the index switched models meanwhile, and these vectors may already have been going.
+            if await generations.is_active(session, space.generation):
+                weight = 1.0 if space.embedder.understands(query.text) else _FOREIGN_WEIGHT
+                return VectorMatches(Ranking(chunk_ids, weight), probe)
 
 
 async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:

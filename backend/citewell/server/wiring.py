@@ -19,27 +19,35 @@ from citewell.db.migrate import migrate
 from citewell.db.settings_store import SettingsStore
 from citewell.embedded.services import ServiceUrls
 from citewell.files.store import FileStore
+from citewell.ingestion.page_cache import PageCache
 from citewell.jobs.queue import JobQueue
 from citewell.knowledge.catalog import Catalog
 from citewell.knowledge.collections import Collections
 from citewell.knowledge.documents import Documents
+from citewell.knowledge.embedding import EmbeddingModel
+from citewell.knowledge.originals import Originals
+from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
+from citewell.models.registry import Models
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
 from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 from citewell.runs.runs import Runs
+from citewell.sync.sources import Sources
 
 
 @asynccontextmanager
-async def open_backend(config: Config, urls: ServiceUrls, models: LocalModels) -> AsyncIterator[Backend]:
+async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) -> AsyncIterator[Backend]:
     """Migrates the database first."""
     async with AsyncExitStack() as stack:
         database = Database(urls.database_url)
         stack.push_async_callback(database.close)
         redis = await stack.enter_async_context(_redis(urls.redis_url))
         await migrate(database)
-        backend = _wire(config, database, redis, models)
+        backend = _wire(config, database, redis, local)
+        stack.push_async_callback(backend.models.close)
+        stack.push_async_callback(backend.pages.close)
         stack.push_async_callback(backend.runs.close)
         yield backend
 
@@ -52,9 +60,10 @@ def _redis(url: str) -> Redis:
     return redis
 
 
-def _wire(config: Config, database: Database, redis: Redis, models: LocalModels) -> Backend:
+def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) -> Backend:
     files = FileStore(config.files_url, config.home / "files")
     secrets = SecretBox(config)
+    models = Models(local, ModelChoices(database, secrets))
     queue = JobQueue(database)
     settings = SettingsStore(database)
     users = Users(database)
@@ -70,13 +79,17 @@ def _wire(config: Config, database: Database, redis: Redis, models: LocalModels)
         files=files,
         queue=queue,
         models=models,
+        embedding=EmbeddingModel(database, queue, models),
         settings=settings,
         users=users,
         sessions=Sessions(redis, users),
         rate_limits=RateLimits(redis),
         collections=Collections(database, documents),
         documents=documents,
+        sources=Sources(database, secrets, config.sync_folders),
         catalog=Catalog(database),
+        originals=Originals(database),
+        pages=PageCache(files),
         conversations=conversations,
         records=records,
         runs=runs,
