@@ -18,6 +18,7 @@ const steps = computed(() =>
 )
 const rewritten = computed(() => props.stages.findLast(({ query }) => query && query !== props.question)?.query)
 const rerankFailed = computed(() => props.stages.some(({ stage, status }) => stage === 'rerank' && status === 'failed'))
+const searchNotice = computed(() => props.stages.findLast(({ stage }) => stage === 'search')?.detail)
 const duration = (milliseconds: number) => n(milliseconds, { style: 'unit', unit: 'millisecond' })
 </script>
 
@@ -29,6 +30,7 @@ const duration = (milliseconds: number) => n(milliseconds, { style: 'unit', unit
         rewritten ? t('portal.stages.searchedFor', { query: rewritten }) : t('portal.stages.summary')
       }}</span>
     </button>
+    <p v-if="searchNotice && !running" class="row warning"><TriangleAlert />{{ searchNotice }}</p>
     <p v-if="rerankFailed" class="row warning"><TriangleAlert />{{ t('portal.stages.rerankFailed') }}</p>
     <ol
       v-if="running || expanded"
