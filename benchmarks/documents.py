@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from io import BytesIO
@@ -117,7 +118,10 @@ def _growth(budget: TokenBudget) -> Iterator[str]:
         name, small, large = f"sample.{extension}", make(_SECTIONS), make(10 * _SECTIONS)
         # The first reading imports the reader.
         seconds(name, small)
-        tenth, whole = seconds(name, small), seconds(name, large)
+        # The small file is timed as long as the large one, on both sides of it, so that a busy spell weighs on both.
+        tenths = [seconds(name, small) for _ in range(5)]
+        whole = seconds(name, large)
+        tenth = statistics.mean(tenths + [seconds(name, small) for _ in range(5)])
         yield f"| {extension.upper()} | {len(large) / 1000:,.0f} kB | {whole:.2f} s | {whole / tenth:.1f} |"
 
 

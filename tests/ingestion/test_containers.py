@@ -48,6 +48,16 @@ def test_mail_gives_its_headers_one_body_and_its_attachments():
     assert source.warnings == ["old.doc is not a type of file that Citewell reads. Save it as DOCX."]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_mail_with_sloppy_headers_is_read_as_written(encoding):
+    mail = "Subject: Schöne Grüße\nTo: a@, <\nDate: Monday\n\nDas Büro ist geschlossen."
+    assert blocks("a.eml", mail.encode(encoding)) == [
+        Heading("Schöne Grüße", 0),
+        Paragraph("To: a@, <\nDate: Monday"),
+        Paragraph("Das Büro ist geschlossen."),
+    ]
+
+
 async def test_zip_is_read_past_its_bad_members(admin):
     files = {
         "broken.docx": word("")[:-30],

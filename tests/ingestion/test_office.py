@@ -148,7 +148,8 @@ def test_open_document_text_gives_its_structure_without_deletions():
 def test_rich_text_gives_its_structure_without_deletions_or_link_targets():
     text = rb"""{\rtf1\ansi{\stylesheet{\s1\outlinelevel0 heading 1;}}{\header\pard On top\par}
 \pard\outlinelevel1 Leave\par
-\pard It is {\deleted 25}28 days\\year; {\field{\*\fldinst{HYPERLINK "https://example.org"}}{\fldrslt ask}}.\par
+\pard It is {\deleted 25}28{\footnote\pard {\b Full} time.} days\\year;
+ {\field{\*\fldinst{HYPERLINK "https://example.org"}}{\fldrslt ask}}.\par
 {\listtext 1.\tab}Go\par
 \trowd\cellx1\cellx2\pard\intbl Site\cell Staff\cell\row
 \trowd\cellx1\cellx2\pard\intbl Oslo\par North\cell 12\cell\row
@@ -158,6 +159,7 @@ def test_rich_text_gives_its_structure_without_deletions_or_link_targets():
         Paragraph("On top"),
         Heading("Leave", 2),
         Paragraph("It is 28 days\\year; ask."),
+        Paragraph("Full time."),
         ItemList((ListItem("Go", 1),)),
         Table(("Site", "Staff"), (("Oslo North", "12"),)),
         Paragraph("The end."),

@@ -54,6 +54,11 @@ def test_spanning_cells_stay_under_their_columns():
     ]
 
 
+def test_unclosed_formatting_does_not_break_a_table():
+    page = "<table><tr><td><font size=2>Site<td><b>Days" + "<tr><td><font size=2>Oslo<td><b>4" * 400 + "</table>After"
+    assert blocks("a.html", page) == [Table(("Site", "Days"), (("Oslo", "4"),) * 400), Paragraph("After")]
+
+
 def test_labels_beside_their_values_are_not_column_names():
     page = "<table><tr><th>Weight<td>12 kg<tr><th>Height:<td>40 cm</table>"
     assert blocks("a.html", page) == [ItemList((ListItem("Weight: 12 kg"), ListItem("Height: 40 cm")))]
@@ -112,7 +117,7 @@ def test_nested_values_stand_under_their_keys():
         ("a.json", '{"a": 1,\n"b": }', "line 2, column 6"),
         ("a.json", "[" * 5000, "more than 100 deep"),
         ("a.json", '{"a":' * 150 + "1" + "}" * 150, "more than 100 deep"),
-        ("a.html", "<div>" * 5000, "more than 1,000 deep"),
+        ("a.html", "<div>" * 20_000, "more than 10,000 deep"),
     ],
     ids=["broken", "endless arrays", "deep objects", "deep page"],
 )

@@ -12,7 +12,8 @@ from citewell.ingestion.flow import Cell, Piece, blocks_of, table_pieces, whole_
 from citewell.ingestion.lines import join_lines
 from citewell.ingestion.visibility import Visibility
 
-MAX_DEPTH = 1000
+# Old pages never close their font tags, and so nest once more in each paragraph.
+MAX_DEPTH = 10_000
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _MARGINS = frozenset({"header", "footer", "aside"})
@@ -28,7 +29,7 @@ _LINE_BREAK = "\u2028"
 def html_blocks(html: Iterable[str], *, name: str) -> Iterator[Block]:
     """`html` may come in any pieces. No tree is built, so a large page takes little memory."""
     page = _Page(name)
-    parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
+    parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")  # type: ignore[call-overload]
     # The parser refuses a file with nothing in it.
     parser.feed(b" ")
     for piece in html:
@@ -44,12 +45,14 @@ class _List:
 
 @dataclass
 class _Flow:
-    """The page, or one cell of a table."""
+    """The page, a table, or one of its cells."""
 
     pieces: list[Piece] = field(default_factory=list)
     lists: list[_List] = field(default_factory=list)
     rows: list[list[Cell]] = field(default_factory=list)
     is_layout: bool = False
+    table: "_Flow | None" = None
+    """Of a cell. After an unclosed <b>, lxml puts the next cells and rows inside this one."""
 
 
 class _Page:
@@ -104,7 +107,9 @@ class _Page:
 
     def close(self) -> list[Piece]:
         self._flush()
-        return self._flows[0].pieces
+        page = self._flows[0]
+        # Its own rows are those that no table holds.
+        return [*page.pieces, *table_pieces(page.rows)]
 
     def _is_menu_link(self, tag: str, attributes: Mapping[str, str]) -> bool:
         if tag != "a" or not self._margins or self._open[-1] != "li" or "".join(self._text[-3:]).strip():
@@ -127,14 +132,15 @@ class _Page:
         elif tag == "table":
             self._flows.append(_Flow(is_layout=attributes.get("role") in ("presentation", "none")))
         elif tag == "tr":
-            flow.rows.append([])
+            (flow.table or flow).rows.append([])
         elif tag in ("td", "th"):
             columns, rows = (whole_number(attributes.get(span), 1) for span in ("colspan", "rowspan"))
             cell = Cell([], columns, rows, is_header=tag == "th" or "thead" in self._open[-2:])
-            if not flow.rows:
-                flow.rows.append([])
-            flow.rows[-1].append(cell)
-            self._flows.append(_Flow(cell.content))
+            table = flow.table or flow
+            if not table.rows:
+                table.rows.append([])
+            table.rows[-1].append(cell)
+            self._flows.append(_Flow(cell.content, table=table))
 
     def _leave(self, tag: str) -> None:
         if tag in _HEADINGS or tag == "title":
@@ -145,17 +151,12 @@ class _Page:
             self._margins -= 1
         elif tag in ("ul", "ol"):
             self._flows[-1].lists.pop()
-        elif tag in ("td", "th", "table"):
-            flow = self._flows.pop()
-            outer = self._flows[-1].pieces if tag == "table" else flow.pieces
-            if tag == "table":
-                outer += flow.pieces
-            outer += table_pieces(flow.rows, is_layout=flow.is_layout or _arranges_page(flow.rows))
-        elif tag == "body":
-            # Rows that no table holds.
-            flow = self._flows[-1]
-            flow.pieces += table_pieces(flow.rows)
-            flow.rows = []
+        elif tag in ("td", "th"):
+            self._flows.pop()
+        elif tag == "table":
+            table = self._flows.pop()
+            is_layout = table.is_layout or _arranges_page(table.rows)
+            self._flows[-1].pieces += [*table.pieces, *table_pieces(table.rows, is_layout=is_layout)]
 
     def _break(self, tag: str) -> None:
         if tag in _SPACED and (self._flows[-1].lists or self._heading_level):

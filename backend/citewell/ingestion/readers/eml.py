@@ -35,13 +35,21 @@ def read(source: Source) -> Iterator[Block]:
         raise _too_deep(source) from error
     if not any(name in message for name in (*_FIELDS, "Subject", "Content-Type")):
         raise UnreadableDocumentError(f"{source.name} is not an e-mail: it has no sender or subject. Save it as EML.")
-    if subject := tidy(str(message.get("Subject", ""))):
+    if subject := _header(source, message, "Subject"):
         yield Heading(subject, 0)
-    if fields := [f"{name}: {text}" for name in _FIELDS if (text := tidy(str(message.get(name, ""))))]:
+    if fields := [f"{name}: {text}" for name in _FIELDS if (text := _header(source, message, name))]:
         yield Paragraph("\n".join(fields))
     attachments: list[Part] = []
     yield from _body(source, message, attachments, depth=0)
     yield from read_parts(source, attachments)
+
+
+def _header(source: Source, message: Message, name: str) -> str:
+    """As written: the parser for addresses and dates drops, or fails on, what it does not understand."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
+    data = " ".join(raw.split()).encode("ascii", "surrogateescape")
+    text = data.decode() if data.isascii() else "".join(decode(replace(source, data=data)))
+    return tidy(str(policy.default.header_factory("Subject", text)))
 
 
 def _body(source: Source, part: Message, attachments: list[Part], *, depth: int) -> Iterator[Block]:

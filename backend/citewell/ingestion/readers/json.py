@@ -42,11 +42,13 @@ def _pieces(key: str, value: Any, depth: int, *, in_array: bool) -> Iterator[Pie
     if depth > MAX_DEPTH:
         raise RecursionError
     if (text := _plain(value)) is not None:
-        if text or key:
+        if value or key:
             yield ListItem(f"{key}: {text}".rstrip() if key else text, depth=depth)
     # Within an array or further down, a table would be cut off from the keys above it.
     elif not in_array and depth == 0 and (table := _table(value)):
-        yield from [Paragraph(f"{key}:"), table] if key else [table]
+        if key:
+            yield Paragraph(f"{key}:")
+        yield table
     else:
         if key:
             yield ListItem(f"{key}:", depth=depth)

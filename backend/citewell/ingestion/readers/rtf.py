@@ -11,8 +11,10 @@ from citewell.ingestion.flow import Cell, Piece, blocks_of, table_pieces, tidy
 from citewell.ingestion.formats import Source
 
 # Unicode's noncharacters, which no text holds.
-_PLAIN, _IN_TABLE, _CELL, _ROW, _ITEM, _BREAK, _HEADING = map(chr, range(0xFDD0, 0xFDD7))
-_STRUCTURE = re.compile(f"({_HEADING}.|[{_PLAIN}-{_ITEM}\n])")
+_PLAIN, _IN_TABLE, _CELL, _ROW, _ITEM, _BREAK, _HEADING, _ASIDE, _ASIDE_END = map(chr, range(0xFDD0, 0xFDD9))
+_STRUCTURE = re.compile(f"({_ASIDE}[^{_ASIDE_END}]*{_ASIDE_END}?|{_HEADING}.|[{_PLAIN}-{_ITEM}\n])")
+# Notes, text boxes, headers and footers, which striprtf would leave out.
+_ASIDES = re.compile(r"footnote|shptxt|(?:header|footer)[lrf]?")
 _MARKS = {
     "pard": _PLAIN,
     "intbl": _IN_TABLE,
@@ -26,13 +28,12 @@ _MARKS = {
     "v": r"\* ",
     # Renamed, since striprtf would add a link's target to its text, in quadratic time.
     "fldinst": r"\fldtype ",
-    # striprtf would leave out these groups: notes, headers, footers and text boxes.
-    **dict.fromkeys(("footnote", "shptxt"), "{} "),
     **dict.fromkeys(("shp", "shpinst", "shpgrp"), "{}"),
-    **{f"{margin}{pages}": "{}" for margin in ("header", "footer") for pages in ("", "l", "r", "f")},
 }
 _TOKEN = re.compile(
-    r"(?P<open>\{[\r\n]*)?(?:\\\*[\r\n]*)?\\(?P<word>[a-z]+)(?P<number>-?\d+)? ?|\\.|[\x80-\xff]", re.DOTALL
+    r"(?P<open>\{[\r\n]*+)?(?:\\\*[\r\n]*+)?\\(?P<word>[a-z]+)(?P<number>-?\d+)? ?"
+    r"|\\.?|[{}\x80-\xff]|[^\\{}\x80-\xff]+",
+    re.DOTALL,
 )
 _NUMBERED = re.compile(r"(?:(\d{1,9})[.)]|\W)\s+(.+)", re.DOTALL)
 
@@ -40,16 +41,30 @@ _NUMBERED = re.compile(r"(?:(\d{1,9})[.)]|\W)\s+(.+)", re.DOTALL)
 def read(source: Source) -> Iterator[Block]:
     if not source.data[:100].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{\\rtf"):
         raise UnreadableDocumentError(f"{source.name} is not what its name says: it is not RTF. Save it again as RTF.")
-    marked = _TOKEN.sub(_mark, source.data[source.data.index(b"{") :].decode("latin-1"))
+    marked = "".join(_marked(source.data[source.data.index(b"{") :].decode("latin-1")))
+    text: str = rtf_to_text(marked, errors="replace")  # type: ignore[no-untyped-call]
     # A character beyond 16 bits comes as two escapes.
-    text = rtf_to_text(marked, errors="replace").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return blocks_of(_pieces(text), Location())
+
+
+def _marked(rtf: str) -> Iterator[str]:
+    aside_depth = 0
+    for token in _TOKEN.finditer(rtf):
+        if token["open"] and _ASIDES.fullmatch(token["word"]):
+            yield "{" if aside_depth else f"{_ASIDE}{{"
+            aside_depth += 1
+            continue
+        yield _mark(token)
+        if aside_depth:
+            aside_depth += token[0].startswith("{") - (token[0] == "}")
+            yield "" if aside_depth else _ASIDE_END
 
 
 def _mark(token: re.Match[str]) -> str:
     word, number = token["word"], token["number"]
     if word is None:
-        return token[0] if len(token[0]) > 1 else f"\\'{ord(token[0]):x}"
+        return token[0] if token[0][0].isascii() else f"\\'{ord(token[0]):x}"
     if word == "outlinelevel" and number in list("012345678"):
         return f"{token['open'] or ''}{_HEADING}{number}"
     # Hidden text that `\v0` ends, and not its group, cannot be left out without the rest of the group.
@@ -62,6 +77,7 @@ def _pieces(text: str) -> Iterator[Piece]:
     rows: list[list[Cell]] = [[]]
     cell: list[Piece] = []
     words: list[str] = []
+    anchored: list[Piece] = []
     level, in_table, is_item = 0, False, False
     for token in _STRUCTURE.split(f"{text}{_PLAIN}\n"):
         if token == _PLAIN:
@@ -72,13 +88,17 @@ def _pieces(text: str) -> Iterator[Piece]:
             is_item = True
         elif token.startswith(_HEADING):
             level = int(token[1]) + 1
+        elif token.startswith(_ASIDE):
+            # One that no words precede, as a header, stands before the paragraph.
+            (anchored if any(words) else cell).extend(_pieces(token[1:].removesuffix(_ASIDE_END)))
         elif token == _ROW:
             rows.append([])
         elif token not in ("\n", _CELL):
             words.append(token)
         else:
             cell += _paragraph(tidy("".join(words).replace(_BREAK, "\n")), level, is_item=is_item)
-            words, is_item = [], False
+            cell += anchored
+            words, anchored, is_item = [], [], False
             if token == _CELL:
                 rows[-1].append(Cell(cell))
                 cell = []
