@@ -33,7 +33,7 @@ SHOWN = [
     (1.75, "# ?/?", "1 3/4"),
     (date(2024, 3, 5), "dd.mm.yyyy", "05.03.2024"),
     (date(2024, 3, 5), "dddd, mmmm d, yyyy", "Tuesday, March 5, 2024"),
-    (datetime(2024, 3, 5, 14, 7), "yyyy-mm-dd hh:mm", "2024-03-05 14:07"),
+    (datetime.fromisoformat("2024-03-05 14:07"), "yyyy-mm-dd hh:mm", "2024-03-05 14:07"),
     (time(14, 7), "h:mm AM/PM", "2:07 PM"),
     (1.5, "[h]:mm", "36:00"),
 ]

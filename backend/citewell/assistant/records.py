@@ -51,6 +51,26 @@ def look_up(question: str, readings: Sequence[Reading], codes: Collection[str]) 
     return list({(hit.chunk_id, excerpt.quote): (hit, excerpt) for hit, excerpt in found}.values())
 
 
+def look_up_row(question: str, hits: Sequence[Hit]) -> list[tuple[Hit, Excerpt]]:
+    """Nor does one that names a single row by a cell, and a column. Among many like rows the reader loses its way."""
+    asked = set(content_terms(question))
+    found = []
+    for hit in hits:
+        for row in (unit for unit in units_of(hit.text) if unit.kind == "row"):
+            cells = (set(content_terms(hit.text[start:end])) for start, end in cells_of(hit.text, (row.start, row.end)))
+            is_named = any(terms and terms <= asked for terms in cells)
+            if is_named and _asks_only_for(question, Reading(hit, [row]).text, ()):
+                found.append((hit, row))
+    if len(found) != 1:
+        return []
+    hit, row = found[0]
+    cell = _asked_cell(question, hit.text, row)
+    # A question that holds the cell's value asks for something else.
+    if cell is None or set(content_terms(hit.text[slice(*cell)])) <= asked:
+        return []
+    return [(hit, excerpt_of(hit.text, [row], cell))]
+
+
 def respell(question: str, passage: str) -> str:
     """With each code as the passage spells it, since a model takes kv4137 and KV-4137 for different things."""
     spellings = {code: word for word in _CODE_LIKE.findall(passage) for code in codes_in(word)}

@@ -9,6 +9,7 @@ from citewell.knowledge.terms import content_terms, fold, index_terms
 _AGGREGATE = re.compile(
     r"\b(?:totals?|sum|summed|altogether|combined|overall|add(?:s|ed)? up|average|avg|mean|median|highest|lowest"
     r"|largest|smallest|biggest|cheapest|most|least|maximum|minimum|how many (?:rows|records|entries|lines)"
+    r"|how many (?:\w+ ){1,3}(?:(?:are|were) (?:there|listed|in)|exist)|count of"
     r"|\w*summe|\w*gesamt\w*|durchschnitt\w*|somme|moyenne|suma|soma|promedio|totale|totaal|gemiddeld\w*"
     r"|сумм\w+|итого|всего|средн\w+)\b|总[和计额共数]|總[和計額共數]|合[计計]|一共|平均"
 )

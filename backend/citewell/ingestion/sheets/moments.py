@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _NAMES = {"mmm": "%b", "mmmm": "%B", "mmmmm": "%b", "ddd": "%a", "dddd": "%A"}
 # What Excel shows as the day of a time that has none.
-_NO_DAY = datetime(1899, 12, 31)
+_NO_DAY = datetime.fromisoformat("1899-12-31")
 
 
 def show_moment(value: date | time | timedelta, codes: Sequence[str], literals: Sequence[str]) -> str:
