@@ -15,7 +15,7 @@ from citewell.api.backend import Backend
 from citewell.db.account_tables import User
 from citewell.server.http import reserve_port, serving
 from citewell.server.wiring import open_backend
-from citewell.server.worker import working
+from citewell.server.worker import syncing, working
 from tests.support.waiting import eventually
 
 ADMIN_PASSWORD = "correct horse battery"
@@ -37,6 +37,7 @@ async def running_server(config, urls, models, *, worker=True):
         admin_token = await _signed_in_admin(backend)
         if worker:
             await stack.enter_async_context(working(backend))
+            await stack.enter_async_context(syncing(backend))
         listener = stack.enter_context(reserve_port("127.0.0.1", 0))
         await stack.enter_async_context(serving(backend, listener))
         yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend, admin_token)

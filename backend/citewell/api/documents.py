@@ -1,11 +1,13 @@
 """Managing documents."""
 
 from dataclasses import dataclass
+from typing import Annotated
 from uuid import UUID
 
 from litestar import Controller, delete, get, post
 from litestar.datastructures import UploadFile
-from litestar.params import FromPath, FromQuery, MultipartBody
+from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
+from msgspec import Meta
 
 from citewell.api.access import ADMINS
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
@@ -28,6 +30,18 @@ class Upload:
 class Formats(Shape, frozen=True):
     extensions: list[str]
     max_bytes: int
+
+
+class Selection(Shape, frozen=True):
+    ids: Annotated[list[UUID], Meta(max_length=10_000)]
+
+
+class Move(Selection, frozen=True):
+    collection: str
+
+
+class Affected(Shape, frozen=True):
+    count: int
 
 
 class DocumentController(Controller):
@@ -72,3 +86,17 @@ class DocumentController(Controller):
     @delete("/documents/{id:uuid}", operation_id="deleteDocument")
     async def remove(self, backend: TheBackend, id: FromPath[UUID]) -> None:
         await backend.documents.delete(id)
+
+    @post("/documents/delete", status_code=200, operation_id="deleteDocuments")
+    async def remove_all(self, backend: TheBackend, data: JSONBody[Selection]) -> Affected:
+        return Affected(await backend.documents.delete_all(data.ids))
+
+    @post("/documents/move", status_code=200, operation_id="moveDocuments")
+    async def move(self, backend: TheBackend, data: JSONBody[Move]) -> Affected:
+        """If a name is taken there, nothing is moved."""
+        return Affected(await backend.documents.move(data.ids, data.collection))
+
+    @post("/documents/retry", status_code=200, operation_id="retryDocuments")
+    async def retry(self, backend: TheBackend, data: JSONBody[Selection]) -> Affected:
+        """Those that have not failed are left alone."""
+        return Affected(await backend.documents.retry(data.ids))

@@ -25,8 +25,13 @@ class Config(BaseSettings):
     database_url: str | None = Field(default=None, repr=False)
     redis_url: str | None = Field(default=None, repr=False)
     files_url: str | None = Field(default=None, repr=False)
+    sync_roots: str = ""
     secret_key: SecretStr | None = None
     admin_password: SecretStr | None = None
+
+    @property
+    def sync_folders(self) -> list[Path]:
+        return [Path(root).expanduser().absolute() for root in self.sync_roots.split(os.pathsep) if root]
 
     @field_validator("home", "cache")
     @classmethod

@@ -1,10 +1,11 @@
 """The declarative base, and columns that many tables share."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, ClassVar
 from uuid import UUID, uuid4
 
-from sqlalchemy import DateTime, MetaData, Text, func
+from sqlalchemy import ARRAY, ColumnElement, DateTime, MetaData, SQLColumnExpression, Text, Uuid, any_, func, literal
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
@@ -26,3 +27,8 @@ class Table(DeclarativeBase):
         datetime: DateTime(timezone=True),
         dict[str, Any]: JSONB,
     }
+
+
+def among(column: SQLColumnExpression[UUID], ids: Sequence[UUID]) -> ColumnElement[bool]:
+    """One parameter however many ids: IN takes one for each, and a statement may have 32,767."""
+    return column == any_(literal(list(ids), ARRAY(Uuid)))

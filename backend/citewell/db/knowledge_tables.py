@@ -47,5 +47,9 @@ class Document(Table):
     page_count: Mapped[int | None]
     chunk_count: Mapped[int] = mapped_column(default=0)
 
+    origin: Mapped[str | None]
+    """The folder or prefix that a sync took it from. None for an upload, which no sync may change."""
+    origin_stamp: Mapped[str | None]
+
     created_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]

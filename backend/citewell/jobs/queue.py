@@ -1,7 +1,7 @@
 """The queue as the rest of Citewell sees it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pgqueuer import Queries
@@ -20,11 +20,19 @@ class JobQueue:
 
     async def enqueue(self, session: AsyncSession, kind: str, payload: dict[str, Any], *, heavy: bool = False) -> None:
         """Part of the session's transaction. Heavy jobs take turns in a lane of their own, and hold up no others."""
+        await self.enqueue_all(session, kind, [payload], heavy=heavy)
+
+    async def enqueue_all(
+        self, session: AsyncSession, kind: str, payloads: Sequence[dict[str, Any]], *, heavy: bool = False
+    ) -> None:
+        if not payloads:
+            return
         # SQLAlchemy sends BEGIN with its first statement; without one, the job would survive a rollback.
         await session.execute(select(1))
         pooled = await (await session.connection()).get_raw_connection()
         queries = Queries.from_asyncpg_connection(pooled.driver_connection)
-        await queries.enqueue(lane_name(kind, heavy=heavy), json.dumps(payload, default=str).encode())
+        encoded: list[bytes | None] = [json.dumps(payload, default=str).encode() for payload in payloads]
+        await queries.enqueue([lane_name(kind, heavy=heavy)] * len(encoded), encoded, [0] * len(encoded))
 
     async def run(self, handlers: Mapping[str, Handler]) -> None:
         """Work until cancelled, then hand unfinished jobs back. Outlasts a database outage."""

@@ -48,7 +48,7 @@ class Collections:
             async with self._database.begin() as session:
                 collection = await session.get(Collection, collection_id, with_for_update={"key_share": True})
                 if collection is None:
-                    raise _missing()
+                    raise missing_collection()
                 collection.name = collection.name if name is None else collection_name(name)
                 collection.visibility = visibility or collection.visibility
                 return CollectionInfo(
@@ -61,7 +61,7 @@ class Collections:
         async with self._database.begin() as session:
             # The lock keeps uploads out until the collection has gone.
             if await session.get(Collection, collection_id, with_for_update=True) is None:
-                raise _missing()
+                raise missing_collection()
             await self._documents.delete_where(session, Document.collection_id == collection_id)
             await session.execute(delete(Collection).where(Collection.id == collection_id))
 
@@ -71,7 +71,7 @@ def _described() -> Select[UUID, str, Visibility, int]:
     return select(Collection.id, Collection.name, Collection.visibility, document_count)
 
 
-def _missing() -> NotFoundError:
+def missing_collection() -> NotFoundError:
     return NotFoundError("That collection does not exist. It may have been deleted.")
 
 

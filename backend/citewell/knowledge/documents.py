@@ -1,16 +1,21 @@
-"""Adding and deleting documents. Reading them is a background job."""
+"""Adding, moving and deleting documents. Reading them is a background job."""
 
 import asyncio
 import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, Select, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from citewell.core.errors import InvalidInputError, NotFoundError, TooLargeError
+from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
+from citewell.db.base import among
 from citewell.db.connection import Database
 from citewell.db.knowledge_tables import Collection, Document
+from citewell.db.sync_tables import SyncSource
 from citewell.files.store import FileStore
 from citewell.jobs.queue import JobQueue
 from citewell.knowledge.catalog import DocumentInfo, describe, missing_document
@@ -19,6 +24,8 @@ from citewell.knowledge.names import collection_name, document_name
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
 HEAVY_FILE_BYTES = 1024 * 1024
+_FILES_A_JOB = 200
+_NAMES_SHOWN = 5
 
 
 def check_size(name: str, size: int) -> None:
@@ -28,19 +35,27 @@ def check_size(name: str, size: int) -> None:
         raise TooLargeError(f"{name} is larger than 50 MB. Split it, and upload the parts.")
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """Where a sync found a file, and how the file stood then."""
+
+    origin: str
+    stamp: str
+
+
 class Documents:
     def __init__(self, database: Database, files: FileStore, queue: JobQueue) -> None:
         self._database = database
         self._files = files
         self._queue = queue
 
-    async def add(self, collection: str, name: str, data: bytes) -> DocumentInfo:
+    async def add(self, collection: str, name: str, data: bytes, synced: Provenance | None = None) -> DocumentInfo:
         """The same name again is a new version. The same bytes again change nothing, unless they had failed."""
         collection, name = collection_name(collection), document_name(name)
         check_size(name, len(data))
         sha256 = (await asyncio.to_thread(hashlib.sha256, data)).hexdigest()
         async with self._database.begin() as session:
-            collection_id = await _hold_collection(session, collection)
+            collection_id = await _hold_collection(session, collection, alone=False)
             # A name that has no row yet cannot be locked by its row.
             await session.execute(
                 select(func.pg_advisory_xact_lock(func.hashtextextended(f"{collection_id}{name}", 0)))
@@ -50,10 +65,16 @@ class Documents:
             )
             if document is None:
                 document = Document(collection_id=collection_id, name=name, version=0)
-            elif document.sha256 == sha256 and document.status != "failed":
+            elif synced and document.origin is None:
+                raise name_is_an_uploads()
+            if synced:
+                document.origin, document.origin_stamp = synced.origin, synced.stamp
+            elif document.sha256 != sha256:
+                document.origin = document.origin_stamp = None
+            if document.sha256 == sha256 and document.status != "failed":
                 return describe(document, collection)
-            elif document.file_key != document.live_file_key:
-                await self._discard(session, document.file_key)
+            if document.file_key != document.live_file_key:
+                await self._discard(session, [document.file_key])
             document.file_key, document.sha256, document.size = f"documents/{uuid4()}", sha256, len(data)
             document.version += 1
             await self._files.put(document.file_key, data)
@@ -61,25 +82,57 @@ class Documents:
             return describe(document, collection)
 
     async def delete(self, document_id: UUID) -> None:
+        if not await self.delete_all([document_id]):
+            raise missing_document()
+
+    async def delete_all(self, ids: Sequence[UUID]) -> int:
         async with self._database.begin() as session:
-            if not await self.delete_where(session, Document.id == document_id):
-                raise missing_document()
+            return await self.delete_where(session, among(Document.id, ids))
 
     async def delete_where(self, session: AsyncSession, condition: ColumnElement[bool]) -> int:
         # Every row is locked before any index statistics are, in the order that an ingest takes them.
-        documents = (
-            await session.scalars(select(Document).where(condition).order_by(Document.id).with_for_update())
-        ).all()
-        for document in documents:
-            await remove_chunks(session, document.id)
-            await session.execute(delete(Document).where(Document.id == document.id))
-            for key in {document.file_key, document.live_file_key or document.file_key}:
-                await self._discard(session, key)
-        return len(documents)
+        ids = (await session.scalars(_locked(condition))).all()
+        await remove_chunks(session, *ids)
+        gone = await session.execute(
+            delete(Document).where(among(Document.id, ids)).returning(Document.file_key, Document.live_file_key)
+        )
+        await self._discard(session, list({key for keys in gone for key in keys if key}))
+        return len(ids)
+
+    async def move(self, ids: Sequence[UUID], collection: str) -> int:
+        """All of them or none. Nothing is read or embedded again."""
+        collection = collection_name(collection)
+        async with self._database.begin() as session:
+            target = await _hold_collection(session, collection, alone=True)
+            ids = (await session.scalars(_locked(among(Document.id, ids) & (Document.collection_id != target)))).all()
+            await _check_move(session, among(Document.id, ids), target, collection)
+            await session.execute(
+                update(Document)
+                .where(among(Document.id, ids))
+                .values(collection_id=target, origin=None, origin_stamp=None)
+            )
+        return len(ids)
+
+    async def retry(self, ids: Sequence[UUID]) -> int:
+        """Reads those that failed again, from their stored files."""
+        failed = _locked(among(Document.id, ids) & (Document.status == "failed"))
+        async with self._database.begin() as session:
+            queued = await session.execute(
+                update(Document)
+                .where(among(Document.id, (await session.scalars(failed)).all()))
+                .values(status="queued", progress=0.0, attempts=0, error=None, updated_at=func.now())
+                .returning(Document.id, Document.version, Document.size)
+            )
+            rows = queued.all()
+            for heavy in (False, True):
+                jobs = [_job(row.id, row.version) for row in rows if (row.size > HEAVY_FILE_BYTES) == heavy]
+                await self._queue.enqueue_all(session, "ingest", jobs, heavy=heavy)
+        return len(rows)
 
     async def discard_file(self, payload: dict[str, Any]) -> None:
         """The "discard-file" job: a file goes only after the transaction that let go of it has committed."""
-        await self._files.delete(payload["key"])
+        for key in payload.get("keys") or [payload["key"]]:
+            await self._files.delete(key)
 
     async def _enqueue(self, session: AsyncSession, document: Document) -> None:
         document.status, document.progress, document.attempts, document.error = "queued", 0.0, 0, None
@@ -87,16 +140,50 @@ class Documents:
         session.add(document)
         await session.flush()
         await session.refresh(document)
-        payload = {"document": str(document.id), "version": document.version}
-        await self._queue.enqueue(session, "ingest", payload, heavy=document.size > HEAVY_FILE_BYTES)
+        job = _job(document.id, document.version)
+        await self._queue.enqueue(session, "ingest", job, heavy=document.size > HEAVY_FILE_BYTES)
 
-    async def _discard(self, session: AsyncSession, key: str) -> None:
-        await self._queue.enqueue(session, "discard-file", {"key": key})
+    async def _discard(self, session: AsyncSession, keys: list[str]) -> None:
+        jobs = [{"keys": keys[start : start + _FILES_A_JOB]} for start in range(0, len(keys), _FILES_A_JOB)]
+        await self._queue.enqueue_all(session, "discard-file", jobs)
 
 
-async def _hold_collection(session: AsyncSession, name: str) -> UUID:
-    query = select(Collection.id).where(Collection.name == name).with_for_update(read=True, key_share=True)
+def name_is_an_uploads() -> ConflictError:
+    return ConflictError("An uploaded document has this name. Delete that one to take this file in its place.")
+
+
+def _job(document_id: UUID, version: int) -> dict[str, Any]:
+    return {"document": str(document_id), "version": version}
+
+
+def _locked(condition: ColumnElement[bool]) -> Select[UUID]:
+    return select(Document.id).where(condition).order_by(Document.id).with_for_update()
+
+
+async def _hold_collection(session: AsyncSession, name: str, *, alone: bool) -> UUID:
+    """Held alone, it takes no uploads until the transaction ends."""
+    query = select(Collection.id).where(Collection.name == name).with_for_update(read=not alone, key_share=not alone)
     collection_id = await session.scalar(query)
     if collection_id is None:
         raise NotFoundError(f"There is no collection named “{name}”. Create it first.")
     return collection_id
+
+
+async def _check_move(session: AsyncSession, moving: ColumnElement[bool], target: UUID, collection: str) -> None:
+    follows = (SyncSource.collection_id == Document.collection_id) & (SyncSource.origin == Document.origin)
+    if followed := (await session.scalars(select(Document.name).join(SyncSource, follows).where(moving))).all():
+        raise ConflictError(
+            f"Nothing was moved, because the next sync would bring back {_listed(followed)}. "
+            "Move the files at their source, or stop following it."
+        )
+    names = Counter(await session.scalars(select(Document.name).where(moving | (Document.collection_id == target))))
+    if clashes := [name for name, count in names.items() if count > 1]:
+        raise ConflictError(
+            f"Nothing was moved, because “{collection}” would have two documents named {_listed(clashes)}. "
+            "Delete one of the two, or leave it out."
+        )
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(sorted(names)[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,1 @@
+"""Collections that follow a server folder or an S3 prefix."""
