@@ -79,6 +79,7 @@ def test_any_cell_survives_any_separator(records, delimiter):
     [
         ("Price\n1,50\n2,75\n3,00\n", [(("Price",), (("1,50",), ("2,75",), ("3,00",)))]),
         ('Id,Name\n="00731","Big" box\n', [(("Id", "Name"), (("00731", "Big box"),))]),
+        ("Item,Mass\n,kg\nBolt,4\n", [(("Item", "Mass kg"), (("Bolt", "4"),))]),
         ("Bolt,4\nNut,7\n", [(("", ""), (("Bolt", "4"), ("Nut", "7")))]),
         ("Land,2023,2024\nChile,4,5\n", [(("Land", "2023", "2024"), (("Chile", "4", "5"),))]),
         ("A,B,C\nx,1\ny,2,z\n", [(("A", "B", "C"), (("x", "1", ""), ("y", "2", "z")))]),

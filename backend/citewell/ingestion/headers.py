@@ -65,7 +65,7 @@ def header_height(lines: Sequence[Line]) -> int:
     height = 1
     while height < min(3, len(lines) - 1) and _groups(lines[height - 1], lines[height], lines[height + 1 : SAMPLE]):
         height += 1
-    return height
+    return height + (height < len(lines) - 1 and _gives_units(lines[height], lines[height + 1 : SAMPLE]))
 
 
 def column_names(header: Sequence[Line], columns: Sequence[int]) -> tuple[str, ...]:
@@ -129,6 +129,14 @@ def _groups(upper: Line, lower: Line, body: Sequence[Line]) -> bool:
     if has_merge and shares_a_name:
         return True
     return (has_merge or has_gap) and _stands_out(lower, body)
+
+
+def _gives_units(line: Line, body: Sequence[Line]) -> bool:
+    """Whether it only has words such as `kg` or `$`, above numbers."""
+    return min(line.cells) > min(body[0].cells) and all(
+        _kind(text) == "word" and text.casefold() not in _IN_PLACE_OF_A_FIGURE and _usual_kind(at, body) == "number"
+        for at, text in line.cells.items()
+    )
 
 
 def _stands_out(line: Line, others: Sequence[Line]) -> bool:

@@ -53,7 +53,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 
 
 def _fit(lines: Sequence[str], delimiter: str) -> float:
-    """About how many rows the delimiter splits, with less for those that it splits unlike the rest."""
+    """About how many lines the delimiter splits, with less for those that it splits unlike the rest."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows.extend(row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if len(row) > 1)
@@ -68,7 +68,7 @@ def _fit(lines: Sequence[str], delimiter: str) -> float:
         if could_be_text and any(other in line for other in _DELIMITERS[:-1]) and len(row) not in named:
             fit += 0.5
         else:
-            fit += 1 if len(row) == usual else 0.9
+            fit += line.count("\n") + (1 if len(row) == usual else 0.9)
         if not could_be_text:
             named.add(len(row))
     return fit
