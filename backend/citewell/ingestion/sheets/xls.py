@@ -18,7 +18,7 @@ def sheets(source: Source) -> Iterator[Sheet]:
         book = xlrd.open_workbook(
             file_contents=source.data, logfile=StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
         )
-    except xlrd.XLRDError as error:
+    except xlrd.biffh.XLRDError as error:
         if "encrypted" in str(error):
             raise UnreadableDocumentError(
                 f"{source.name} needs a password. Save a copy without one and upload that."

@@ -74,7 +74,7 @@ class _Parser(WorkSheetParser):
     is_stale = False
     """Programs that cannot calculate store 0 as each result, and ask Excel to calculate on opening."""
 
-    def parse_row(self, row: Element) -> Any:
+    def parse_row(self, row: Any) -> Any:
         # Heights and styles of rows would pile up, a million of them on a sheet that is formatted to its end.
         self.row_dimensions.clear()
         return super().parse_row(row)
