@@ -15,6 +15,7 @@ export type Portal = Schemas['Portal']
 export type Settings = Required<Schemas['Settings']>
 export type SourceState = NonNullable<Citation['source']>
 export type StageEvent = Schemas['StageEvent']
+export type SyncState = Schemas['SyncState']
 export type Turn = Schemas['Message']
 export type RunEvent = Turn['events'][number]
 export type Visibility = Collection['visibility']

@@ -2,11 +2,11 @@
 import { Search, SearchX } from '@lucide/vue'
 import { refDebounced, useIntervalFn, watchThrottled } from '@vueuse/core'
 import { NButton, NInput, NSelect } from 'naive-ui'
-import { computed, ref, shallowRef, watch } from 'vue'
+import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import { api, hasStatus, unwrap } from '@/api/client'
-import { useErrorText, useLoaded } from '@/api/requests'
+import { useAttempt, useErrorText, useLoaded } from '@/api/requests'
 import type { Collection, DocumentInfo } from '@/api/types'
 import { useConfirmedDelete } from '@/design/confirm'
 import EmptyState from '@/design/EmptyState.vue'
@@ -14,16 +14,20 @@ import LoadState from '@/design/LoadState.vue'
 import PageStepper from '@/design/PageStepper.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
 
+import BulkActions from './BulkActions.vue'
 import ChunkPanel from './ChunkPanel.vue'
 import DocumentRow from './DocumentRow.vue'
 import { useUploads } from './uploads'
 
 const PAGE_SIZE = 25
+const LONGEST_PAGE = 1000
+const MOST_SELECTED = 10_000
 
-const props = defineProps<{ collection: Collection }>()
+const props = defineProps<{ collection: Collection; others: Collection[] }>()
 const emit = defineEmits<{ changed: [] }>()
 
-const { t } = useI18n()
+const { t, n } = useI18n()
+const attempt = useAttempt()
 const errorText = useErrorText()
 const confirmDelete = useConfirmedDelete()
 const uploads = useUploads()
@@ -39,22 +43,25 @@ const statuses = computed(() =>
   ['ready', 'processing', 'queued', 'failed'].map((value) => ({ value, label: t(`knowledge.status.${value}`) })),
 )
 
-watch([search, status], () => (offset.value = 0))
+const selected = reactive(new Set<string>())
+
+watch([search, status], () => {
+  offset.value = 0
+  selected.clear()
+})
 const {
   data: page,
   error,
   loading,
   reload,
-} = useLoaded(() => {
-  const query = {
-    collection: props.collection.name,
-    search: search.value || undefined,
-    status: status.value ?? undefined,
-    limit: PAGE_SIZE,
-    offset: offset.value,
-  }
-  return unwrap(api.GET('/api/admin/knowledge/documents', { params: { query } }))
-}, [search, status, offset, () => props.collection.name])
+} = useLoaded(
+  () => list(PAGE_SIZE, offset.value),
+  [search, status, offset, () => props.collection.name, () => props.collection.documentCount],
+)
+const pageSelected = computed({
+  get: () => !!page.value?.items.every(({ id }) => selected.has(id)),
+  set: (chosen) => page.value?.items.forEach(({ id }) => select(id, chosen)),
+})
 
 // Under a status filter, documents that are not on screen may move into it.
 const changing = computed(
@@ -66,6 +73,36 @@ useIntervalFn(
 )
 watchThrottled(() => uploads.finished, refresh, { throttle: 500 })
 
+function list(limit: number, from: number) {
+  const filters = {
+    collection: props.collection.name,
+    search: search.value || undefined,
+    status: status.value ?? undefined,
+  }
+  return unwrap(api.GET('/api/admin/knowledge/documents', { params: { query: { ...filters, limit, offset: from } } }))
+}
+
+function select(id: string, chosen: boolean) {
+  if (chosen) selected.add(id)
+  else selected.delete(id)
+}
+
+async function selectAll() {
+  const shown = () => `${status.value} ${search.value}`
+  const asked = shown()
+  for (let from = 0; from < (page.value?.total ?? 0); from += LONGEST_PAGE) {
+    const { items } = await list(LONGEST_PAGE, from)
+    // What matched an earlier filter must not be selected unseen.
+    if (shown() !== asked) return
+    for (const { id } of items) selected.add(id)
+  }
+}
+
+async function finishBulk() {
+  selected.clear()
+  await refresh()
+}
+
 async function refresh() {
   emit('changed')
   await reload()
@@ -74,6 +111,7 @@ async function refresh() {
 function remove({ id, name }: DocumentInfo) {
   confirmDelete(t('knowledge.documents.deleteTitle'), t('knowledge.documents.deleteText', { name }), async () => {
     await unwrap(api.DELETE('/api/admin/knowledge/documents/{id}', { params: { path: { id } } }))
+    selected.delete(id)
     await refresh()
   })
 }
@@ -110,11 +148,29 @@ function remove({ id, name }: DocumentInfo) {
     <ProblemNote v-if="error" :text="errorText(error)">
       <NButton size="small" @click="reload">{{ t('common.retry') }}</NButton>
     </ProblemNote>
+    <div v-if="page.total" class="bulk row">
+      <input v-model="pageSelected" type="checkbox" :aria-label="t('knowledge.bulk.selectPage')" />
+      <template v-if="selected.size">
+        <span role="status">{{ t('knowledge.bulk.selected', selected.size) }}</span>
+        <NButton
+          v-if="selected.size < page.total && page.total <= MOST_SELECTED"
+          text
+          type="primary"
+          @click="attempt(selectAll)"
+          >{{ t('knowledge.bulk.selectAll', { count: n(page.total) }) }}</NButton
+        >
+        <NButton text @click="selected.clear()">{{ t('knowledge.bulk.clear') }}</NButton>
+        <BulkActions class="actions" :ids="[...selected]" :destinations="others" @done="finishBulk" />
+      </template>
+      <span v-else class="muted" aria-hidden="true">{{ t('knowledge.bulk.selectPage') }}</span>
+    </div>
     <ul v-if="page.total" class="card plain-list">
       <DocumentRow
         v-for="item in page.items"
         :key="item.id"
         :document="item"
+        :selected="selected.has(item.id)"
+        @update:selected="select(item.id, $event)"
         @preview="previewed = item"
         @remove="remove(item)"
       />
@@ -128,6 +184,21 @@ function remove({ id, name }: DocumentInfo) {
 <style scoped>
 .stack {
   gap: 12px;
+}
+.bulk {
+  flex-wrap: wrap;
+  gap: 8px 14px;
+  min-height: 28px;
+  padding-inline-start: 21px;
+}
+.bulk input {
+  width: 16px;
+  height: 16px;
+  margin: 0;
+  accent-color: var(--accent);
+}
+.actions {
+  margin-inline-start: auto;
 }
 .filters .search {
   width: 240px;

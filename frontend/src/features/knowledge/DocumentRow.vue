@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { CircleAlert, CircleCheck, Clock, FileText, LoaderCircle, Trash2 } from '@lucide/vue'
+import { CircleAlert, CircleCheck, Clock, LoaderCircle, Trash2 } from '@lucide/vue'
 import { NProgress } from 'naive-ui'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
@@ -11,6 +11,7 @@ import ViewActions from '@/features/viewer/ViewActions.vue'
 import { useFileSize } from './size'
 
 const props = defineProps<{ document: DocumentInfo }>()
+const selected = defineModel<boolean>('selected', { required: true })
 defineEmits<{ preview: []; remove: [] }>()
 
 const { t, d } = useI18n()
@@ -33,7 +34,12 @@ const facts = computed(() => {
 
 <template>
   <li>
-    <FileText class="kind muted" />
+    <input
+      v-model="selected"
+      class="pick"
+      type="checkbox"
+      :aria-label="t('knowledge.bulk.select', { name: document.name })"
+    />
     <div class="about">
       <button
         v-if="document.searchable"
@@ -77,7 +83,7 @@ const facts = computed(() => {
 <style scoped>
 li {
   display: grid;
-  grid-template: 'kind about status view remove' / auto minmax(0, 1fr) 110px auto auto;
+  grid-template: 'pick about status view remove' / auto minmax(0, 1fr) 110px auto auto;
   align-items: center;
   gap: 6px 14px;
   padding: 12px 12px 12px 20px;
@@ -85,8 +91,12 @@ li {
 li + li {
   border-top: 1px solid var(--line);
 }
-.kind {
-  grid-area: kind;
+.pick {
+  grid-area: pick;
+  width: 16px;
+  height: 16px;
+  margin: 0;
+  accent-color: var(--accent);
 }
 .about {
   grid-area: about;
@@ -129,11 +139,8 @@ button.name:hover {
 }
 @media (max-width: 600px) {
   li {
-    grid-template: 'about remove' 'status view' / minmax(0, 1fr) auto;
+    grid-template: 'pick about remove' 'pick status view' / auto minmax(0, 1fr) auto;
     padding-inline: 16px 8px;
-  }
-  .kind {
-    display: none;
   }
 }
 </style>

@@ -15,6 +15,7 @@ import PageFrame from '@/design/PageFrame.vue'
 
 import CollectionDialog from './CollectionDialog.vue'
 import DocumentList from './DocumentList.vue'
+import SyncCard from './SyncCard.vue'
 import UploadReport from './UploadReport.vue'
 import UploadZone from './UploadZone.vue'
 import VisibilityChoice from './VisibilityChoice.vue'
@@ -104,9 +105,16 @@ function remove({ id, name, documentCount }: Collection) {
         </div>
         <UploadZone :destination="destination" :roomy="!current?.documentCount" />
         <UploadReport />
+        <SyncCard v-if="current" :id="current.id" :key="current.id" @synced="reload" />
       </div>
 
-      <DocumentList v-if="current" :key="current.id" :collection="current" @changed="reload" />
+      <DocumentList
+        v-if="current"
+        :key="current.id"
+        :collection="current"
+        :others="collections.filter((other) => other !== current)"
+        @changed="reload"
+      />
       <div v-else class="stack">
         <VisibilityChoice v-model="firstVisibility" />
         <p class="muted">{{ t('knowledge.collection.first', { name: t('knowledge.collection.firstName') }) }}</p>

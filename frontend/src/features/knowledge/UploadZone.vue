@@ -8,7 +8,7 @@ import { useI18n } from 'vue-i18n'
 import { api, unwrap } from '@/api/client'
 import { FormError, useAttempt, useLoaded } from '@/api/requests'
 
-import { droppedFiles, type NamedFile } from './dropped'
+import { droppedFiles, type NamedFile, pickedFiles } from './dropped'
 import { useFileSize } from './size'
 import { useUploads } from './uploads'
 
@@ -20,14 +20,16 @@ const attempt = useAttempt()
 const fileSize = useFileSize()
 const uploads = useUploads()
 const picker = useTemplateRef('picker')
+const folderPicker = useTemplateRef('folderPicker')
 const { data: formats } = useLoaded(() => unwrap(api.GET('/api/admin/knowledge/formats')))
 // The whole page takes drops: a near miss would make the browser leave it to show the file.
 const { isOverDropZone } = useDropZone(document, { onDrop: (_files, event) => take(droppedFiles(event.dataTransfer!)) })
 
-function takePicked() {
-  take([...picker.value!.files!].map((file) => ({ name: file.name, file })))
+function takePicked({ target }: Event) {
+  const input = target as HTMLInputElement
+  take(pickedFiles(input.files!))
   // Otherwise choosing the same file again would not count as a change.
-  picker.value!.value = ''
+  input.value = ''
 }
 
 function take(found: NamedFile[] | Promise<NamedFile[]>) {
@@ -59,7 +61,11 @@ function take(found: NamedFile[] | Promise<NamedFile[]>) {
         }}
       </p>
     </div>
-    <NButton type="primary" @click="picker?.click()">{{ t('knowledge.upload.choose') }}</NButton>
+    <div class="row">
+      <NButton type="primary" @click="picker?.click()">{{ t('knowledge.upload.choose') }}</NButton>
+      <NButton @click="folderPicker?.click()">{{ t('knowledge.upload.chooseFolder') }}</NButton>
+    </div>
+    <input ref="folderPicker" type="file" webkitdirectory hidden @change="takePicked" />
     <input ref="picker" type="file" multiple hidden :accept="formats?.extensions.join()" @change="takePicked" />
   </div>
 </template>

@@ -4,7 +4,14 @@ export interface NamedFile {
   file: File
 }
 
-const SYSTEM_FILE = /^\.|^(Thumbs\.db|desktop\.ini)$/
+const SYSTEM_FILE = /^\.|^~\$|^(Thumbs\.db|desktop\.ini)$/
+
+/** The files of a picker. Those of a picked folder keep their paths. */
+export function pickedFiles(files: FileList): NamedFile[] {
+  return [...files]
+    .map((file) => ({ name: file.webkitRelativePath || file.name, file }))
+    .filter(({ name }) => !name.split('/').some((part, depth) => depth > 0 && SYSTEM_FILE.test(part)))
+}
 
 /** The files of a drop, with those inside its folders. */
 export async function droppedFiles({ items }: DataTransfer): Promise<NamedFile[]> {
