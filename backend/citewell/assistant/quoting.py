@@ -17,7 +17,7 @@ from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
 from citewell.models.registry import Models
 from citewell.retrieval.evidence import Evidence, Hit, Query
-from citewell.retrieval.gate import admit, shares_enough_words
+from citewell.retrieval.gate import Admission, admit, shares_enough_words
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +42,9 @@ class QuotingAnswerer:
     async def answer(self, evidence: Evidence, settings: Settings, emit: Emit) -> Reply:
         with stage(emit, "gate") as gate:
             admission = admit(evidence, settings)
+            if not admission.hits and not admission.unknown_code:
+                # A reranker overlooks one row among many, and that the question names it is the stronger evidence.
+                admission = Admission([hit for hit, _ in look_up_row(evidence.query.text, evidence.hits)])
             gate.count = len(admission.hits)
         if admission.unknown_code:
             return _not_found(
