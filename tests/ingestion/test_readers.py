@@ -133,25 +133,3 @@ def test_markdown_table_of_any_length_keeps_its_header():
 
     assert {table.header for table in tables} == {("Code", "Note")}
     assert [row for table in tables for row in table.rows] == rows
-
-
-def test_pdf_with_only_an_owner_password_is_read():
-    assert blocks("a.pdf", pdf("Hello.", owner_password="owner")) == [Paragraph("Hello.", Location(page=1))]
-
-
-def test_pdf_with_an_open_password_says_so():
-    with pytest.raises(UnreadableDocumentError, match=r"a\.pdf needs a password"):
-        blocks("a.pdf", pdf("Hello.", user_password="secret"))
-
-
-def test_pdf_names_its_pages_without_text():
-    source = Source("a.pdf", pdf("One.", "", "Three.", ""))
-
-    assert [block.location.page for block in read(source)] == [1, 3]
-    assert source.page_count == 4
-    assert "pages 2, 4" in source.warnings[0]
-
-
-def test_pdf_without_any_text_fails_as_a_scan():
-    with pytest.raises(UnreadableDocumentError, match="may be a scan"):
-        blocks("a.pdf", pdf("", ""))

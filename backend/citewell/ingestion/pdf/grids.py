@@ -95,13 +95,13 @@ class _Grid:
         cells: Cells = []
         for row in rows:
             origins = [self._origin(row, column) for column in columns]
-            # A merged cell holds for every row that it covers, but is written once in a row.
-            cells.append(
-                [
-                    [whole(line).text for line in lines.get(origin, ())] if origin[1] == column else []
-                    for origin, column in zip(origins, columns, strict=True)
-                ]
-            )
+            # A merged cell holds for every row that it covers, and for every column that has a name of its own.
+            shown = [
+                origin[1] == column or (origin[1] > columns[0] and (rows[0], column) in held)
+                for origin, column in zip(origins, columns, strict=True)
+            ]
+            texts = ([whole(line).text for line in lines.get(origin, ())] for origin in origins)
+            cells += _unstacked([text if show else [] for text, show in zip(texts, shown, strict=True)])
         spans = [span for cell in lines.values() for line in cell for span in line]
         bold = all(span.bold for (row, _), cell in lines.items() if row == rows[0] for span in cell[0])
         text = "\n".join(span.text for span in spans)
@@ -114,6 +114,15 @@ class _Grid:
         while row and not _covers(self._across[self._ys[row]], (self._xs[column] + self._xs[column + 1]) / 2):
             row -= 1
         return row, column
+
+
+def _unstacked(row: list[list[str]]) -> Cells:
+    """Numbers that stand one above another, in several cells alike, are rows with no rule between them."""
+    stacks = [cell for cell in row if len(cell) > 1]
+    numeric = sum(not any(map(str.isalpha, "".join(cell))) and len(cell[-1]) > 2 for cell in stacks)
+    if numeric < 2 or any(len(cell) != len(stacks[0]) for cell in stacks):
+        return [row]
+    return [[cell[index : index + 1] if len(cell) > 1 else cell for cell in row] for index in range(len(stacks[0]))]
 
 
 def _lacks_row_rules(line_counts: list[list[int]]) -> bool:

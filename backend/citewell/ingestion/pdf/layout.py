@@ -66,11 +66,11 @@ class _Style:
 
 class _Writer:
     def __init__(self, pages: list[tuple[Sheet, list[Run]]]) -> None:
-        self._pages = pages
+        self._pages = [(sheet, _whole_headings(runs, sheet)) for sheet, runs in pages]
         lines = [line for _, runs in pages for run in runs for line in run.lines]
         self._joiner = Joiner(part for line in lines for part in line.text.split("\n"))
         self._bold_is_rare = sum(len(line.text) * (1 if line.bold and not line.cells else -1) for line in lines) < 0
-        styles = [self._style(run, sheet) for sheet, runs in pages for run in runs]
+        styles = [self._style(run, sheet) for sheet, runs in self._pages for run in runs]
         ranked = sorted({style for style in styles if style})
         self._levels: dict[_Style | None, int] = {style: level for level, style in enumerate(ranked, start=2)}
         if ranked and styles.count(ranked[0]) == 1 and ranked[0] in styles[:_TITLE_WITHIN]:
@@ -144,6 +144,19 @@ class _Writer:
             items.append(ListItem(text[marker.end() :], number, len(indents)))
             indents.append(first.left)
         return ItemList(tuple(items), location)
+
+
+def _whole_headings(runs: list[Run], sheet: Sheet) -> list[Run]:
+    """A title's two lines are often broken by hand, or centred."""
+    joined: list[Run] = []
+    for run in runs:
+        line = run.lines[0]
+        is_large = line.size >= _LARGER * sheet.body_size and (line.bold or line.size >= 1.3 * sheet.body_size)
+        if run.close and is_large and len(joined[-1].lines) == 1 and line.text[0].isalpha():
+            joined[-1].lines += run.lines
+        else:
+            joined.append(run)
+    return joined
 
 
 def _mend_last_word(runs: list[Run], following: list[Run]) -> None:

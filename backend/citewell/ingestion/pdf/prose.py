@@ -8,7 +8,7 @@ from itertools import pairwise
 from citewell.ingestion.pdf.hyphens import is_broken
 from citewell.ingestion.pdf.spans import Row, Span, is_spaceless, whole
 
-MARKER = re.compile(r"(?:[•◦▪▫■□●○‣⁃➢►✓\ue000-\uf8ff] ?|[-*–·] |(?P<number>[1-9]\d{0,2})[.)] )(?=\S)")
+MARKER = re.compile(r"(?:[•◦▪▫■●○‣⁃➢►\ue000-\uf8ff] ?|[-*–·] |(?P<number>[1-9]\d{0,2})[.)] )(?=\S)")
 _CLAUSE = re.compile(
     r"\(?[a-z\d]{1,3}\) |\d{1,2}(?:\.\d{1,2})+\.? [A-Z]|\[\d+\] |[（(]?[一二三四五六七八九十\d]{1,3}[、）]"
 )
@@ -59,9 +59,9 @@ def _runs_on(run: Run, line: Span, left: float, right: float) -> bool:
     first, above = run.lines[0], run.lines[-1]
     ended = _SENTENCE_END.search(above.text[-4:]) is not None
     if marker := MARKER.match(line.text):
-        # A sentence may wrap just before a number that ends it.
-        is_stray = marker["number"] not in (None, "1") and len(run.lines) > 1 and not MARKER.match(first.text)
-        if ended or not is_stray:
+        # A sentence may wrap just before a dash, or a number that ends it.
+        may_be_stray = marker["number"] != "1" and line.text[0] in "–·123456789"
+        if ended or not may_be_stray or MARKER.match(first.text) or right - above.right > 3 * above.size:
             return False
     if is_broken(above.text):
         return True
@@ -75,6 +75,9 @@ def _runs_on(run: Run, line: Span, left: float, right: float) -> bool:
         return False
     if ended and line.left > above.left + line.size * 0.7:
         return False
+    if len(run.lines) > 2:
+        # An abstract or a quotation has a margin of its own.
+        right = max(each.right for each in (*run.lines[-4:], line))
     letters = 2 if is_spaceless(line.text[0]) else len(line.text.partition(" ")[0]) + 2
     needed = letters * (line.right - line.left) / len(line.text)
     slack = 0 if ended else 0.08 * (right - left)

@@ -47,7 +47,7 @@ def spans_of(words: Iterable[Word]) -> list[Span]:
             if gap < -size and _runs_leftwards(span.text):
                 gap = max(gap, span.left - word.right, 0)
             if -size / 2 < gap < _WIDEST_SPACE * max(size, span.size):
-                attached = word.attached and gap < size * _NARROWEST_SPACE
+                attached = (word.attached or word.text[0] in ",.;)]") and gap < size * _NARROWEST_SPACE
                 _extend(span, Span(word.text, word.left, word.top, word.right, word.bottom, size, word.bold), attached)
                 continue
         spans.append(span := Span(word.text, word.left, word.top, word.right, word.bottom, size, word.bold))

@@ -14,7 +14,10 @@ from citewell.ingestion.characters import clean
 from citewell.ingestion.pdf.words import Box, Word, turn_box
 
 # PDFium gives a hyphen at the end of a line as U+0002, with no line end after it.
-_TOKEN = re.compile(r"[^\s\x02]+\x02?|\x02")
+_TOKEN = re.compile(r"(?:[^\s\x02]|[\x0b\x0c](?=[a-z]))+\x02?|\x02")
+# TeX's ligatures, as they come out of fonts that have no map to Unicode.
+_TEX_LIGATURE = re.compile("(?<=[A-Za-z])[\x0b\x0c\x0e\x0f↵]|[\x0b\x0c](?=[a-z])")
+_LIGATURES = {"\x0b": "ff", "↵": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl"}
 _SPACELESS = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?:ital)?$|(?:cm|sf)bx", re.IGNORECASE)
 _ASCENT = 0.8
@@ -113,6 +116,7 @@ class _Glyphs:
                 return before + after
         if not (text.isascii() and text.isprintable()):
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").replace("\x02", "-")
+            text = _TEX_LIGATURE.sub(lambda found: _LIGATURES[found[0]], text)
             text = clean(text[:-1] + "-" if text.endswith("\xad") else text)
         top = line - self._size * _ASCENT
         return [Word(text, left, top, right, top + self._size, self._angle, self._bold)]
