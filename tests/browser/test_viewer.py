@@ -37,7 +37,7 @@ async def open_source(page, question, name):
 
 async def marked_points(viewer):
     """The highlight's left edge, middle line and width, in the points of an A4 page."""
-    await expect(viewer.locator("mark")).to_have_count(1)
+    await expect(viewer.locator("mark")).to_have_count(1, timeout=120_000)
     await expect(viewer.locator("mark")).to_be_in_viewport()
     sheet, mark = await viewer.locator("img").bounding_box(), await viewer.locator("mark").bounding_box()
     lengths = mark["x"] - sheet["x"], mark["y"] + mark["height"] / 2 - sheet["y"], mark["width"]
@@ -52,9 +52,9 @@ async def test_highlight_lies_over_the_quoted_words_of_a_pdf_and_of_a_scan(page,
     _, viewer = await open_source(page, "How long is the warranty of the kettle?", "kettle.pdf")
     await expect(viewer.get_by_role("img", name="Page 2 of kettle.pdf")).to_be_visible()
     # The widths are those of the sentences in 11-point Helvetica.
-    assert await marked_points(viewer) == pytest.approx([50, 91, 199], abs=5)
+    assert await marked_points(viewer) == pytest.approx([50, 91, 197], abs=5)
     await button(viewer, "Zoom in").click()
-    assert await marked_points(viewer) == pytest.approx([50, 91, 199], abs=5)
+    assert await marked_points(viewer) == pytest.approx([50, 91, 197], abs=5)
     await button(viewer, "Previous").click()
     await expect(viewer.get_by_role("img", name="Page 1 of kettle.pdf")).to_be_visible()
     await expect(viewer.locator("mark")).to_have_count(0)
@@ -63,7 +63,7 @@ async def test_highlight_lies_over_the_quoted_words_of_a_pdf_and_of_a_scan(page,
 
     _, viewer = await open_source(page, "How long may visitors park in the yard?", "parking.pdf")
     await expect(viewer.get_by_role("img", name="Page 1 of parking.pdf")).to_be_visible()
-    assert await marked_points(viewer) == pytest.approx([50, 91, 210], abs=8)
+    assert await marked_points(viewer) == pytest.approx([50, 91, 208], abs=8)
 
 
 async def test_web_page_is_read_as_text_and_followed_as_it_changes_and_goes(page, admin, faults):

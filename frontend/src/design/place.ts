@@ -6,6 +6,17 @@ interface Placed {
   heading: string[]
   page: number | null
   location: Place
+  document?: string
+}
+
+/** Without those that only repeat the name of the file, the inner file or the sheet. */
+export function ownHeadings({ heading, document, location: { part, sheet } }: Placed): string[] {
+  const stem = document
+    ?.split('/')
+    .at(-1)
+    ?.replace(/\.[^.]*$/, '')
+    .replaceAll('_', ' ')
+  return heading.filter((text) => ![stem, part, sheet].includes(text))
 }
 
 /** Names the inner file, and the page, slide or sheet: "budget.xlsx · Sheet Travel". */
@@ -24,10 +35,9 @@ export function usePlace() {
   const { t } = useI18n()
   const leaf = useLeaf()
   return (passage: Placed) => {
-    const { firstRow: first, lastRow: last, part, sheet } = passage.location
-    const heading = passage.heading.filter((text) => text !== part && text !== sheet)
+    const { firstRow: first, lastRow: last } = passage.location
     const rows = first && t(first === last ? 'common.row' : 'common.rows', { first, last })
-    return joined(heading.join(' › '), leaf(passage), rows)
+    return joined(ownHeadings(passage).join(' › '), leaf(passage), rows)
   }
 }
 

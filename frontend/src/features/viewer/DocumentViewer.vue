@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { LocateFixed, ZoomIn, ZoomOut } from '@lucide/vue'
+import { LocateFixed, RotateCw, ZoomIn, ZoomOut } from '@lucide/vue'
 import { NButton } from 'naive-ui'
 import { computed, ref, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
@@ -38,6 +38,7 @@ const mode = ref<(typeof MODES)[number]>('text')
 const page = ref(1)
 const part = ref(1)
 const zoom = ref(1)
+const quarterTurns = ref(0)
 const wantsCurrent = ref(false)
 
 const { data, error, reload } = useLoaded(() => {
@@ -98,6 +99,7 @@ watch([data, gone], () => emit('checked', props.documentId, gone.value ? undefin
         <div class="end">
           <IconButton v-if="spot && !atQuote" :icon="LocateFixed" :label="t('viewer.toQuote')" @click="toQuote" />
           <template v-if="mode === 'original'">
+            <IconButton :icon="RotateCw" :label="t('viewer.rotate')" @click="quarterTurns++" />
             <IconButton :icon="ZoomOut" :label="t('viewer.zoomOut')" :disabled="zoom <= 1" @click="zoom -= 0.5" />
             <IconButton :icon="ZoomIn" :label="t('viewer.zoomIn')" :disabled="zoom >= MAX_ZOOM" @click="zoom += 0.5" />
           </template>
@@ -119,6 +121,7 @@ watch([data, gone], () => emit('checked', props.documentId, gone.value ? undefin
         :page="page"
         :quote="page === quotePage ? quote : ''"
         :zoom="zoom"
+        :quarter-turns="quarterTurns"
         @stale="reload"
         @show-text="mode = 'text'"
       />

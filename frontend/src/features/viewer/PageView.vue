@@ -15,11 +15,12 @@ const props = defineProps<{
   page: number
   quote: string
   zoom: number
+  quarterTurns: number
 }>()
 const emit = defineEmits<{ stale: []; showText: [] }>()
 
 const { t } = useI18n()
-const sheet = useTemplateRef('sheet')
+const frame = useTemplateRef('frame')
 const params = () => ({ path: { id: props.documentId, page: props.page }, query: { version: props.version } })
 const { data, error, loading, reload } = useLoaded(async () => {
   const { page, quote } = props
@@ -37,6 +38,14 @@ const {
 }, [data])
 
 const percent = (share: number) => `${share * 100}%`
+const layout = computed(() => {
+  const shape = data.value ? data.value.width / data.value.height : 1
+  const sideways = props.quarterTurns % 2 === 1
+  return {
+    frame: { width: percent(props.zoom), aspectRatio: sideways ? 1 / shape : shape },
+    sheet: { width: percent(sideways ? shape : 1), rotate: `${props.quarterTurns * 90}deg` },
+  }
+})
 const boxes = computed(() =>
   (finding.value || markingError.value ? [] : (marks.value ?? [])).map(({ left, top, right, bottom }) => ({
     left: percent(left),
@@ -47,12 +56,12 @@ const boxes = computed(() =>
 )
 
 function showQuote() {
-  sheet.value?.querySelector('mark')?.scrollIntoView({ block: 'center', inline: 'center' })
+  frame.value?.querySelector('mark')?.scrollIntoView({ block: 'center', inline: 'center' })
 }
 
 watch([error, markingError], (errors) => errors.some((each) => hasStatus(each, 404)) && emit('stale'))
-watch(data, () => sheet.value?.parentElement?.scrollTo({ top: 0 }), { flush: 'post' })
-watch([boxes, () => props.zoom], showQuote, { flush: 'post' })
+watch(data, () => frame.value?.parentElement?.scrollTo({ top: 0 }), { flush: 'post' })
+watch([boxes, layout], showQuote, { flush: 'post' })
 </script>
 
 <template>
@@ -65,26 +74,35 @@ watch([boxes, () => props.zoom], showQuote, { flush: 'post' })
       <span class="grow warning">{{ t('viewer.unmarked') }}</span>
       <NButton size="small" @click="emit('showText')">{{ t('viewer.showText') }}</NButton>
     </p>
-    <div ref="sheet" class="sheet" :style="{ width: percent(zoom) }" :aria-busy="loading">
-      <img
-        :src="data.image"
-        :width="data.width"
-        :height="data.height"
-        :alt="t('viewer.image', { page: data.page, name })"
-      />
-      <mark v-for="(box, index) in boxes" :key="index" :style="box" />
+    <div ref="frame" class="frame" :style="layout.frame" :aria-busy="loading">
+      <div class="sheet" :style="layout.sheet">
+        <img
+          :src="data.image"
+          :width="data.width"
+          :height="data.height"
+          :alt="t('viewer.image', { page: data.page, name })"
+        />
+        <mark v-for="(box, index) in boxes" :key="index" :style="box" />
+      </div>
     </div>
   </template>
 </template>
 
 <style scoped>
 .sheet {
+  position: absolute;
+  top: 50%;
+  left: 50%;
+  translate: -50% -50%;
+}
+.frame {
   position: relative;
+  overflow: clip;
   box-shadow:
     0 0 0 1px var(--line),
     var(--shadow);
 }
-.sheet[aria-busy='true'] {
+.frame[aria-busy='true'] {
   opacity: 0.5;
 }
 img {

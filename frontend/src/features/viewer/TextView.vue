@@ -8,7 +8,7 @@ import { useTemplateRef, watch } from 'vue'
 import { api, hasStatus, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
 import LoadState from '@/design/LoadState.vue'
-import { useLeaf } from '@/design/place'
+import { ownHeadings, useLeaf } from '@/design/place'
 import TextBlocks from '@/design/TextBlocks.vue'
 
 import { rejoin, type Target } from './reading'
@@ -27,7 +27,8 @@ const {
   const query = { version: props.version, limit: PASSAGES_A_PART, offset: (props.part - 1) * PASSAGES_A_PART }
   const params = { path: { id: props.documentId }, query }
   const { items } = await unwrap(api.GET('/api/documents/{id}/text', { params }))
-  return rejoin(items, leaf, props.target)
+  const chunks = items.map((chunk) => ({ ...chunk, heading: ownHeadings(chunk) }))
+  return rejoin(chunks, leaf, props.target)
 }, [() => props.part])
 
 watch(error, () => hasStatus(error.value, 404) && emit('stale'))
@@ -72,6 +73,15 @@ watch(
 section {
   gap: 10px;
   scroll-margin-top: 24px;
+}
+/* The panel scrolls sideways in the table's place, which lets the column names stay in view. */
+.text :deep(.table) {
+  overflow: visible;
+}
+.text :deep(th) {
+  position: sticky;
+  top: -24px;
+  background: var(--surface);
 }
 .place {
   padding-bottom: 4px;
