@@ -5,6 +5,7 @@ import socket
 import subprocess
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from uuid import uuid4
 
 import httpx
@@ -51,6 +52,7 @@ async def running_s3(folder, cache):
             yield s3
         finally:
             process.kill()
+            _remove_sockets(ports)
 
 
 def _start(folder, cache, ports):
@@ -75,3 +77,10 @@ def _start(folder, cache, ports):
     with (folder / "log").open("wb") as log:
         command = [weed, "server", *(f"-{name}={value}" for name, value in options.items())]
         return subprocess.Popen(command, cwd=folder, env={"HOME": str(folder)}, stdout=log, stderr=log)
+
+
+def _remove_sockets(ports):
+    """SeaweedFS has no option to put these elsewhere."""
+    for part in ("master", "volume", "filer", "s3"):
+        for port in ports.values():
+            Path(f"/tmp/seaweedfs-{part}-grpc-{port}.sock").unlink(missing_ok=True)

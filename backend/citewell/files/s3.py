@@ -3,13 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from obstore.exceptions import PermissionDeniedError, UnauthenticatedError
 from obstore.store import S3Store
 
 from citewell.core.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from obstore.store import S3Credential
 
 _OPTIONS = ("endpoint", "region", "style")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,254}")
@@ -26,6 +29,14 @@ class Keys:
     def __post_init__(self) -> None:
         if not (_HEADER_TEXT.fullmatch(self.access_key_id) and self.secret_access_key):
             raise InvalidInputError("Give both the access key ID and the secret key, as the service issued them.")
+
+    def credential(self) -> "S3Credential":
+        return {
+            "access_key_id": self.access_key_id,
+            "secret_access_key": self.secret_access_key,
+            "token": self.session_token,
+            "expires_at": None,
+        }
 
 
 @dataclass(frozen=True)
@@ -73,12 +84,7 @@ class Bucket:
                 # Alibaba OSS lacks the bulk request, which obstore would use even for one object.
                 disable_bulk_delete=True,
                 # With a provider, obstore looks for no keys in the environment or at an instance metadata address.
-                credential_provider=lambda: {
-                    "access_key_id": keys.access_key_id,
-                    "secret_access_key": keys.secret_access_key,
-                    "token": keys.session_token,
-                    "expires_at": None,
-                },
+                credential_provider=keys.credential,
                 client_options={"allow_http": endpoint.scheme == "http", "timeout": timedelta(minutes=2)},
                 retry_config={"max_retries": 2},
             )
