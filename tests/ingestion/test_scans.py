@@ -28,7 +28,7 @@ async def test_a_scanned_page_among_typed_ones_is_read_in_time_of_its_own(librar
 
     row = await library.ingest("guide.pdf", data)
 
-    assert row.status == "ready"
+    assert (row.status, row.error) == ("ready", None)
     assert "on page 3." in row.warning
     async with library.database.session() as session:
         chunks = await session.execute(select(Chunk.page, Chunk.text).order_by(Chunk.position))

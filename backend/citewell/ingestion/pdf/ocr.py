@@ -13,10 +13,8 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 from citewell.ingestion.characters import clean
-from citewell.ingestion.cpu_time import allow_more
 from citewell.ingestion.pdf.words import Word, turn
 
-CPU_SECONDS_PER_PAGE = 60
 # Finding lines takes memory by the pixel, and needs less detail than reading them.
 _DETECTION_PIXELS = 1_000_000
 _DETECTION_MARGIN = 32
@@ -31,7 +29,6 @@ Quad = NDArray[np.float32]
 
 def recognise(picture: Image.Image) -> list[Word]:
     """One word for each line, measured in pixels."""
-    allow_more(CPU_SECONDS_PER_PAGE)
     darkest, lightest = np.asarray(picture.convert("L").getextrema())
     if lightest - darkest < 16 or not (quads := _find_lines(picture)):
         return []

@@ -5,11 +5,13 @@ import unicodedata
 import pypdfium2 as pdfium
 from PIL import Image
 
+from citewell.ingestion import cpu_time
 from citewell.ingestion.pdf.pictures import page_picture
 from citewell.ingestion.pdf.text_layer import TextLayer
 from citewell.ingestion.pdf.words import Word, turn_box
 
 PIXELS_READ = 5_000_000
+_CPU_SECONDS_PER_PAGE = 60
 _LONGEST_SIDE_READ = 2400
 _LONGEST_STAMP = 200
 _LARGE_PICTURE = 0.5
@@ -24,6 +26,7 @@ def is_scan(layer: TextLayer, words: list[Word]) -> bool:
 
 
 def picture_words(picture: Image.Image) -> list[Word]:
+    cpu_time.allow_more(_CPU_SECONDS_PER_PAGE)
     from citewell.ingestion.pdf.ocr import recognise
 
     return recognise(picture)
