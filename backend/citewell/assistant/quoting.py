@@ -10,8 +10,9 @@ from citewell.assistant.excerpts import Excerpt, escape
 from citewell.assistant.judging import best_candidate
 from citewell.assistant.reading import Reading
 from citewell.assistant.records import look_up, look_up_row, readings_of, respell
+from citewell.assistant.sources import cite
 from citewell.assistant.totals import stands_for_many
-from citewell.core.answers import Citation, Reply
+from citewell.core.answers import Reply
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
@@ -62,7 +63,7 @@ class QuotingAnswerer:
             return _not_found(_NEEDS_EVERY_ROW if is_partial else _NOT_FOUND, evidence)
         numbered = list(enumerate(choices, start=1))
         answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
-        citations = [_cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
+        citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
         return Reply("answered", answer, citations, [])
 
     async def _choose(self, evidence: Evidence, settings: Settings, result: StageResult) -> list[Choice]:
@@ -104,21 +105,5 @@ def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[Choice]:
 
 
 def _not_found(message: str, evidence: Evidence) -> Reply:
-    nearest = [_cite(number, hit, hit.text) for number, hit in enumerate(evidence.hits[:_NEAREST], start=1)]
+    nearest = [cite(number, hit, hit.text) for number, hit in enumerate(evidence.hits[:_NEAREST], start=1)]
     return Reply("not_found", message, [], nearest)
-
-
-def _cite(number: int, hit: Hit, quote: str) -> Citation:
-    score = hit.coverage if hit.relevance is None else hit.relevance
-    return Citation(
-        number,
-        hit.document,
-        hit.document_id,
-        hit.version,
-        hit.chunk_id,
-        list(hit.heading),
-        hit.page,
-        hit.location,
-        quote,
-        score,
-    )

@@ -3,9 +3,12 @@
 from typing import Literal
 from uuid import UUID
 
+from msgspec import field
+
 from citewell.core.shapes import Shape
 
 Outcome = Literal["answered", "not_found", "needs_input", "stopped", "failed"]
+Verdict = Literal["supported", "unsupported", "general"]
 SourceState = Literal["current", "changed", "gone"]
 
 
@@ -24,9 +27,10 @@ class Place(Shape, frozen=True):
 class Citation(Shape, frozen=True):
     number: int
     document: str
-    document_id: UUID
-    version: int
-    chunk_id: int
+    document_id: UUID | None
+    """None, like the version and the chunk, for a tool's result or an image."""
+    version: int | None
+    chunk_id: int | None
     heading: list[str]
     page: int | None
     location: Place
@@ -35,6 +39,20 @@ class Citation(Shape, frozen=True):
     score: float
     source: SourceState = "current"
     """How the document stands now. One that the reader may no longer see is gone."""
+
+
+class SentenceCheck(Shape, frozen=True):
+    text: str
+    """A factual sentence, as it stands in the final answer, less its markers and flag."""
+    verdict: Verdict
+    sources: list[int]
+    """The numbers of the citations that support it."""
+    reason: str | None = None
+
+
+class ContextUse(Shape, frozen=True):
+    used_tokens: int
+    limit_tokens: int
 
 
 class Reply(Shape, frozen=True):
@@ -46,8 +64,12 @@ class Reply(Shape, frozen=True):
     citations: list[Citation]
     nearest: list[Citation]
     """With `not_found`: the closest passages, which are not an answer."""
+    checks: list[SentenceCheck] = field(default_factory=list)
+    """Of a written answer; a quoted one needs none."""
+    notice: str | None = None
+    """Why the answer was made in another way than usual."""
 
 
-class Answer(Reply, frozen=True):
+class Answer(Reply, frozen=True, kw_only=True):
     conversation_id: UUID
     run_id: UUID

@@ -9,10 +9,11 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 
-from citewell.core.answers import Answer, Citation
+from citewell.core.answers import Answer, Citation, ContextUse, SentenceCheck
 from citewell.core.shapes import Shape
 
-StageName = Literal["rewrite", "search", "rerank", "gate", "read"]
+StageName = Literal["rewrite", "search", "rerank", "gate", "read", "images", "write", "check"]
+Guard = Literal["repeated-call", "retrieval-misses", "time-budget", "step-limit", "empty-promise", "blocked"]
 StageStatus = Literal["started", "done", "failed", "skipped"]
 
 
@@ -33,12 +34,48 @@ class StageEvent(Shape, frozen=True, tag="stage"):
     """Why the stage failed, was skipped or did only part of its work."""
 
 
+class ThinkingEvent(Shape, frozen=True, tag="thinking"):
+    text: str
+
+
+class ToolCallEvent(Shape, frozen=True, tag="tool-call"):
+    call_id: str
+    name: str
+    arguments: str
+
+
+class ToolResultEvent(Shape, frozen=True, tag="tool-result"):
+    call_id: str
+    name: str
+    ok: bool
+    result: str
+    """Its beginning, if it is long."""
+    duration_ms: int
+
+
+class GuardEvent(Shape, frozen=True, tag="guard"):
+    guard: Guard
+    detail: str
+
+
 class SourceEvent(Shape, frozen=True, tag="source"):
     citation: Citation
 
 
 class TokenEvent(Shape, frozen=True, tag="token"):
     text: str
+
+
+class RetractEvent(Shape, frozen=True, tag="retract"):
+    """The tokens and sources so far are void."""
+
+
+class CheckEvent(Shape, frozen=True, tag="check"):
+    check: SentenceCheck
+
+
+class ContextUpdateEvent(ContextUse, frozen=True, tag="context-update"):
+    pass
 
 
 class ErrorEvent(Shape, frozen=True, tag="error"):
@@ -50,7 +87,21 @@ class FinalEvent(Answer, frozen=True, tag="final"):
         return Answer(**asdict(self))
 
 
-Event = MetaEvent | StageEvent | SourceEvent | TokenEvent | ErrorEvent | FinalEvent
+Event = (
+    MetaEvent
+    | StageEvent
+    | ThinkingEvent
+    | ToolCallEvent
+    | ToolResultEvent
+    | GuardEvent
+    | SourceEvent
+    | TokenEvent
+    | RetractEvent
+    | CheckEvent
+    | ContextUpdateEvent
+    | ErrorEvent
+    | FinalEvent
+)
 Emit = Callable[[Event], None]
 
 

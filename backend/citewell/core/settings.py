@@ -26,6 +26,17 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     """By reranker: the relevance that the best passage needs, or all are dropped."""
     answer_threshold: Annotated[float, Meta(ge=-50, le=50)] = -2.0
     """The confidence that a quoted answer needs. Higher refuses more."""
+    allow_general_knowledge: bool = False
+    """Lets a chat model add what the documents do not say, labelled as such."""
+    max_steps: Annotated[int, Meta(ge=1, le=100)] = 20
+    """Model calls for one answer."""
+    time_budget_seconds: Annotated[float, Meta(ge=1, le=3600)] = 90
+    max_similar_calls: Annotated[int, Meta(ge=1, le=20)] = 2
+    max_retrieval_misses: Annotated[int, Meta(ge=1, le=20)] = 3
+    show_details: bool = True
+    """Whether people other than admins see reasoning, and the arguments and results of tools."""
+    memory_messages: Annotated[int, Meta(ge=0, le=200)] = 20
+    """Kept word for word; older ones are summarised."""
     guest_questions_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
     suggested_questions: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=12)] = (
         field(default_factory=list)

@@ -76,7 +76,7 @@ class Records:
             rows, total = await fetch_page(session, query, window)
             events = await _events(session, [run.id for (run,) in rows])
             messages = [_message(run, events[run.id]) for (run,) in rows]
-            cited = {citation.document_id for message in messages for citation in _citations(message)}
+            cited = {each.document_id for message in messages for each in _citations(message) if each.document_id}
             versions = await live_versions(session, scope, cited)
         return Page([_with_sources(message, versions) for message in messages], total)
 
@@ -102,6 +102,8 @@ def _citations(message: Message) -> Iterator[Citation]:
 
 def _with_sources(message: Message, versions: Mapping[UUID, int]) -> Message:
     def checked(citation: Citation) -> Citation:
+        if citation.document_id is None:
+            return citation
         return replace(citation, source=_state(citation.version, versions.get(citation.document_id)))
 
     events = [
@@ -113,7 +115,7 @@ def _with_sources(message: Message, versions: Mapping[UUID, int]) -> Message:
     return replace(message, answer=answer, events=events)
 
 
-def _state(cited: int, live: int | None) -> SourceState:
+def _state(cited: int | None, live: int | None) -> SourceState:
     if live is None:
         return "gone"
     return "current" if live == cited else "changed"
