@@ -1,0 +1,1 @@
+"""The guarded loop in which a chat model writes an answer. It needs no database."""
