@@ -1,9 +1,12 @@
 import re
 from collections import Counter
+from io import BytesIO
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pypdf import PdfWriter
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
 from citewell.core.errors import TooLargeError, UnreadableDocumentError
 from citewell.ingestion.blocks import Heading, ItemList, ListItem, Location, Paragraph, Table
@@ -83,7 +86,7 @@ def test_chinese_lines_join_without_a_space():
     assert texts(drawn(text(50, 100, "\n".join(lines)))) == ["".join(lines)]
 
 
-def test_running_text_is_kept_once_and_repeated_body_text_always():
+def test_running_text_is_dropped_and_repeated_body_text_is_not():
     pages = [
         text(50, 40, "Harbour handbook")
         + text(50, 100, f"Invoice {1000 + number}")
@@ -93,10 +96,20 @@ def test_running_text_is_kept_once_and_repeated_body_text_always():
     ]
 
     assert Counter(texts(drawn(*pages))) == {
-        "Harbour handbook": 1,
         "Wear a helmet.": 5,
         **{f"Invoice {1000 + number}": 1 for number in range(1, 6)},
     }
+
+
+def test_what_was_typed_into_a_form_is_read():
+    form = PdfWriter(clone_from=BytesIO(drawn(text(50, 100, "Cost centre:"))))
+    field = {"/Subtype": "/Widget", "/Rect": [110, 738, 250, 752], "/FT": "/Tx", "/T": "centre", "/DA": " /Helv 10 Tf"}
+    fields = ArrayObject([form.add_annotation(0, field).indirect_reference])
+    form.root_object[NameObject("/AcroForm")] = DictionaryObject({NameObject("/Fields"): fields})
+    form.update_page_form_field_values(form.pages[0], {"centre": "CC-204"})
+    form.write(saved := BytesIO())
+
+    assert " ".join(texts(saved.getvalue())) == "Cost centre: CC-204"
 
 
 def test_headings_and_lists_are_found():

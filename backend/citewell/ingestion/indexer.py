@@ -96,7 +96,7 @@ class Indexer:
             document = await ticket.lock(session)
             await index.replace_chunks(session, document.id, space.generation.id, chunks, vectors)
             if document.live_file_key not in (None, document.file_key):
-                await self._queue.enqueue(session, "discard-file", {"key": document.live_file_key})
+                await self._queue.enqueue(session, "discard-file", {"keys": [document.live_file_key]})
             _mark_live(document, parsed)
         return True
 

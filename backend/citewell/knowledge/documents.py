@@ -131,7 +131,7 @@ class Documents:
 
     async def discard_file(self, payload: dict[str, Any]) -> None:
         """The "discard-file" job: a file goes only after the transaction that let go of it has committed."""
-        for key in payload.get("keys") or [payload["key"]]:
+        for key in payload["keys"]:
             await self._files.delete(key)
 
     async def _enqueue(self, session: AsyncSession, document: Document) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from citewell.ingestion.pdf.spans import Row, Span, gap_between
 
@@ -19,6 +20,7 @@ _PAGE_NUMBERS = (
 _ROMAN = re.compile(r"(?=.)x{0,3}(?:ix|iv|v?i{0,3})")
 _MOST_ROWS = 3
 _SET_APART = 0.7
+_TITLE_SCALE = 1.3
 # Shares of the page's height. Further in, only small print or a row with the page's number can be a header.
 _MARGIN = 0.09
 _WIDE_MARGIN = 0.2
@@ -47,7 +49,7 @@ class _Mark:
 
 
 def drop_running_text(sheets: Sequence[Sheet]) -> None:
-    """Page numbers go. Repeated words are kept once, as they may be the only place that names the company."""
+    """A title in large type, or what may be a table's header, stays where it first appears."""
     marked = [(sheet, [_marks(sheet, row) for row in _edge_rows(sheet)]) for sheet in sheets]
     offsets: Counter[int | None] = Counter()
     repeats: Counter[tuple[str, int]] = Counter()
@@ -60,17 +62,23 @@ def drop_running_text(sheets: Sequence[Sheet]) -> None:
         dropped = set()
         for row in rows:
             numbers = [mark.offset is not None and (mark.offset == 0 or offsets[mark.offset] >= often) for mark in row]
+            heads_table = not any(numbers) and _heads_columns(sheet, [mark.span for mark in row])
             for mark, is_number in zip(row, numbers, strict=True):
                 repeated = repeats[mark.words, mark.place] >= often and (is_number or mark.offset is None)
                 if (is_number and not mark.words) or (mark.outermost and _ROMAN.fullmatch(mark.span.text)):
                     dropped.add(id(mark.span))
                 elif repeated and (mark.outermost or any(numbers)):
-                    if mark.words in seen:
+                    if mark.words in seen or not (heads_table or mark.span.size >= _TITLE_SCALE * sheet.body_size):
                         dropped.add(id(mark.span))
                     seen.add(mark.words)
                     mark.span.text = mark.words
         if dropped:
             sheet.rows = [kept for row in sheet.rows if (kept := [span for span in row if id(span) not in dropped])]
+
+
+def _heads_columns(sheet: Sheet, row: Row) -> bool:
+    below = next((lower for upper, lower in pairwise(sheet.rows) if upper[0] is row[0]), [])
+    return len(row) > 1 and len(below) > 1
 
 
 def _edge_rows(sheet: Sheet) -> Iterator[Row]:
