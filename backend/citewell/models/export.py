@@ -144,7 +144,12 @@ def export(source: Source, name: str, folder: Path) -> None:
 
 def main(task: str, name: str, folder: str) -> int:
     """Progress goes to standard error, and the reason for a failure to standard output."""
-    loaders = {"embedder": load_embedder, "reranker": load_classifier, "reader": load_reader}
+    loaders = {
+        "embedder": load_embedder,
+        "reranker": load_classifier,
+        "reader": load_reader,
+        "entailer": load_classifier,
+    }
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     try:

@@ -10,9 +10,10 @@ from typing import Any, TypeVar, cast
 from citewell.core.errors import SetupError
 from citewell.models.cache import ensure_exported
 from citewell.models.embedder import LocalEmbedder
+from citewell.models.entailment import LocalEntailer
 from citewell.models.graph import Graph
-from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_READER, DEFAULT_RERANKER, TOKENIZER_FILE, Task
-from citewell.models.protocols import Embedder, Reader, Reranker, TokenBudget
+from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_READER, DEFAULT_RERANKER, ENTAILER, TOKENIZER_FILE, Task
+from citewell.models.protocols import Embedder, Entailer, Reader, Reranker, TokenBudget
 from citewell.models.reader import LocalReader
 from citewell.models.reranker import LocalReranker
 from citewell.models.scheduler import Scheduler
@@ -40,6 +41,9 @@ class LocalModels:
 
     async def reader(self, name: str = DEFAULT_READER) -> Reader:
         return await self._load("reader", name, LocalReader)
+
+    async def entailer(self) -> Entailer:
+        return await self._load("entailer", ENTAILER, LocalEntailer)
 
     async def default_budget(self) -> TokenBudget:
         """The default embedder's, without loading it: for a model whose own tokenizer is not at hand."""

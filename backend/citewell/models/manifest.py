@@ -7,11 +7,13 @@ from typing import Literal
 
 import msgspec
 
-Task = Literal["embedder", "reranker", "reader"]
+Task = Literal["embedder", "reranker", "reader", "entailer"]
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_READER = "deepset/tinyroberta-squad2"
+# Not among the defaults below, since only a chat model's answers need it.
+ENTAILER = "cross-encoder/nli-deberta-v3-xsmall"
 DEFAULT_MODELS: tuple[tuple[Task, str], ...] = (
     ("embedder", DEFAULT_EMBEDDER),
     ("reranker", DEFAULT_RERANKER),

@@ -61,3 +61,16 @@ class Reader(Protocol):
 
     async def read(self, question: str, passages: Sequence[str], *, titles: Sequence[str]) -> list[Span]:
         """One span a passage, in the order given. A passage is read under its title, which holds no answer."""
+
+
+@dataclass(frozen=True)
+class Entailment:
+    """Probabilities. What is left of 1 is that the premise does not say."""
+
+    entailed: float
+    contradicted: float
+
+
+class Entailer(Protocol):
+    async def judge(self, premise: str, claim: str) -> Entailment:
+        """For English only."""

@@ -1,0 +1,1 @@
+"""Holds a written answer to its sources, sentence by sentence."""
