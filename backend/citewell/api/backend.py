@@ -12,6 +12,7 @@ from citewell.core.config import Config
 from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.settings_store import SettingsStore
+from citewell.embedded.ollama import Ollama
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
 from citewell.jobs.queue import JobQueue
@@ -36,6 +37,7 @@ class Backend:
     files: FileStore
     queue: JobQueue
     models: Models
+    ollama: Ollama
     embedding: EmbeddingModel
     settings: SettingsStore
     users: Users

@@ -16,11 +16,16 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, text
 
 from citewell.core.config import Config
+from citewell.core.errors import SetupError
 from citewell.db.connection import Database
 from citewell.db.migrate import alembic_config
+from citewell.db.model_tables import ModelChoice
 from citewell.db.outages import explain
+from citewell.embedded.ollama import Ollama
+from citewell.embedded.ollama_api import ollama_api
 from citewell.embedded.services import running_database, running_redis
 from citewell.files.store import FileStore
+from citewell.models.choices import Choice
 from citewell.models.manifest import cached_defaults
 
 _OLDEST_PGVECTOR = "0.8.1"
@@ -76,16 +81,35 @@ def _database(config: Config) -> list[Finding]:
             async with database.engine.connect() as connection:
                 version = await connection.scalar(text("SHOW server_version"))
                 origin = "embedded" if config.database_url is None else "from CITEWELL_DATABASE_URL"
-                return [
+                findings = [
                     Finding(Verdict.OK, "Database", f"PostgreSQL {version}, {origin}"),
                     await connection.run_sync(_pgvector, embedded=config.database_url is None),
-                    await connection.run_sync(_migrations),
+                    migrations := await connection.run_sync(_migrations),
                 ]
+            if migrations.verdict is Verdict.OK:
+                async with database.session() as session:
+                    chat = await session.get(ModelChoice, "chat")
+                if chat and Choice.of(chat).is_own_ollama:
+                    findings.append(await _local_model(config, chat.model))
+            return findings
         finally:
             await database.close()
 
     with running_database(config) as url:
         return asyncio.run(examine(Database(url)))
+
+
+async def _local_model(config: Config, name: str) -> Finding:
+    ollama = Ollama(config)
+    try:
+        async with ollama_api(await ollama.url()) as api:
+            await api.load(name)
+    except SetupError as error:
+        advice = "Until `citewell model install` has been run again, answers are quoted."
+        return Finding(Verdict.WARN, "Ollama", f"Cannot run {name}: {str(error).rstrip('.')}. {advice}")
+    finally:
+        await ollama.close()
+    return Finding(Verdict.OK, "Ollama", f"Runs the chat model {name}")
 
 
 def _pgvector(connection: Connection, *, embedded: bool) -> Finding:

@@ -128,6 +128,44 @@ def reset_password(config: Config, username: str) -> None:
     click.echo(f"The new password of {printable(username)} is {password}")
 
 
+@main.group()
+def model() -> None:
+    """Have answers written by a model that runs on this machine."""
+
+
+@model.command("install")
+@_home_option
+@click.argument("name")
+@click.option(
+    "--context",
+    "context_tokens",
+    default=16384,
+    show_default=True,
+    type=click.IntRange(2048, 1_000_000),
+    help="How many tokens it reads at once, up to its own limit. More takes more memory.",
+)
+def install_model(config: Config, name: str, context_tokens: int) -> None:
+    """Install Ollama and a model, and make that the chat model.
+
+    NAME is a model in Ollama's library, a Hugging Face repository, a folder or a GGUF file.
+    With 8 GB of memory or more, start with qwen3:4b-instruct.
+    """
+    from citewell.cli.model import download, install
+
+    source = name.strip()
+    files = download(source, cache=config.cache)
+    _run(config, partial(install, source=source, files=files, context_tokens=context_tokens))
+
+
+@model.command("remove")
+@_home_option
+def remove_model(config: Config) -> None:
+    """Delete the local model, and go back to quoted answers."""
+    from citewell.cli.model import remove
+
+    _run(config, remove)
+
+
 def _run(config: Config, work: "Callable[[Backend], Awaitable[Result]]") -> Result:
     from citewell.cli.running import run
 

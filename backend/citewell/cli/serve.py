@@ -7,15 +7,20 @@ import click
 
 from citewell.accounts.users import FIRST_ADMIN, generate_password
 from citewell.api.backend import Backend
+from citewell.models.choices import DEFAULT_RERANKING
 from citewell.server.demo import load_demo
 from citewell.server.http import serving
+from citewell.server.local_model import loading_local_model
 from citewell.server.worker import syncing, working
 
 
 async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> None:
     await backend.redis.ping()
-    await asyncio.gather(backend.embedding.warm_up(), backend.models.reranker(), backend.models.reader())
-    async with working(backend), syncing(backend):
+    await asyncio.gather(
+        backend.embedding.warm_up(), backend.models.reranker(DEFAULT_RERANKING), backend.models.reader()
+    )
+    await backend.models.load_chosen()
+    async with working(backend), syncing(backend), loading_local_model(backend):
         if demo:
             await load_demo(backend)
         # Last, so that a failed or interrupted first start cannot swallow the password.

@@ -3,7 +3,7 @@
 import os
 import pwd
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,6 +43,7 @@ class Account:
         log: Path,
         stdin: int = subprocess.DEVNULL,
         keep_open: Sequence[int] = (),
+        environment: Mapping[str, str] | None = None,
     ) -> subprocess.Popen[bytes]:
         dropping = self._user is not None
         with log.open("ab") as output:
@@ -51,7 +52,7 @@ class Account:
                     command,
                     cwd=folder,
                     # The servers need none of Citewell's secrets, and PGDATA or PGPORT would mislead them.
-                    env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
+                    env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC", **(environment or {})},
                     stdin=stdin,
                     stdout=output,
                     stderr=output,

@@ -13,8 +13,7 @@ from citewell.embedded.locks import exclusive
 
 def install(name: str, packages: Sequence[str], *, cache: Path) -> Path:
     """Return the folder that holds `packages` (conda match specs), with their programs in `bin`."""
-    digest = hashlib.sha256("\n".join(sorted(packages)).encode()).hexdigest()[:8]
-    prefix = cache / "programs" / f"{name}-{digest}"
+    prefix = _prefix(name, packages, cache)
     # An installed prefix has its own path written into it, so it cannot be built aside and renamed when whole.
     complete = prefix / ".complete"
     try:
@@ -31,6 +30,17 @@ def install(name: str, packages: Sequence[str], *, cache: Path) -> Path:
             f"Cannot install {name} in {cache}: {error.strerror}. Set CITEWELL_CACHE to a folder that you can write to."
         ) from error
     return prefix
+
+
+def installed(name: str, packages: Sequence[str], *, cache: Path) -> Path | None:
+    """What `install` would return, if it has nothing to download."""
+    prefix = _prefix(name, packages, cache)
+    return prefix if _is_complete(prefix / ".complete") else None
+
+
+def _prefix(name: str, packages: Sequence[str], cache: Path) -> Path:
+    digest = hashlib.sha256("\n".join(sorted(packages)).encode()).hexdigest()[:8]
+    return cache / "programs" / f"{name}-{digest}"
 
 
 def _is_complete(marker: Path) -> bool:

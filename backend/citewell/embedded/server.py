@@ -62,6 +62,9 @@ class LocalServer(ABC):
     @abstractmethod
     def is_ready(self) -> bool: ...
 
+    def environment(self) -> dict[str, str]:
+        return {}
+
     def is_leader(self, title: str) -> bool:
         return True
 
@@ -99,6 +102,12 @@ class LocalServer(ABC):
                     if try_exclusive(users):
                         self._stop()
                         fcntl.flock(users, fcntl.LOCK_UN)
+
+    def wait_for_restart(self) -> None:
+        """Only while the server is held."""
+        if not self._leader_lives():
+            with exclusive(self._lock("control")):
+                self._ensure_running()
 
     def _lock(self, role: str) -> Path:
         return self.folder.with_suffix(f".{role}.lock")
@@ -150,7 +159,11 @@ class LocalServer(ABC):
         with self._lock("alive").open("ab") as alive:
             fcntl.flock(alive, fcntl.LOCK_EX)
             self._child = self.account.start(
-                self.command(), folder=self.folder, log=self.log, keep_open=[alive.fileno()]
+                self.command(),
+                folder=self.folder,
+                log=self.log,
+                keep_open=[alive.fileno()],
+                environment=self.environment(),
             )
 
     def _stop(self) -> None:

@@ -50,7 +50,7 @@ def running_redis(config: Config) -> AbstractContextManager[str]:
 
 @contextmanager
 def _embedded(kind: type[LocalServer], name: str, packages: tuple[str, ...], config: Config) -> Iterator[str]:
-    services = _private_folder(config.home)
+    services = private_folder(config.home)
     with _unwinding_on_signals(), _short_path(services) as short:
         programs = install(name, packages, cache=config.cache) / "bin"
         server = kind(services / name, programs=programs, reached_at=short / name)
@@ -83,7 +83,7 @@ def _unwinding_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def _private_folder(home: Path) -> Path:
+def private_folder(home: Path) -> Path:
     """The one barrier between other local users and the servers' data and sockets."""
     folder = home / "services"
     try:

@@ -17,6 +17,7 @@ from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.migrate import migrate
 from citewell.db.settings_store import SettingsStore
+from citewell.embedded.ollama import Ollama
 from citewell.embedded.services import ServiceUrls
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
@@ -46,6 +47,7 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         redis = await stack.enter_async_context(_redis(urls.redis_url))
         await migrate(database)
         backend = _wire(config, database, redis, local)
+        stack.push_async_callback(backend.ollama.close)
         stack.push_async_callback(backend.models.close)
         stack.push_async_callback(backend.pages.close)
         stack.push_async_callback(backend.runs.close)
@@ -64,6 +66,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     files = FileStore(config.files_url, config.home / "files")
     secrets = SecretBox(config)
     models = Models(local, ModelChoices(database, secrets))
+    ollama = Ollama(config)
+    models.own_ollama = ollama.openai_url
     queue = JobQueue(database)
     settings = SettingsStore(database)
     users = Users(database)
@@ -79,6 +83,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         files=files,
         queue=queue,
         models=models,
+        ollama=ollama,
         embedding=EmbeddingModel(database, queue, models),
         settings=settings,
         users=users,
