@@ -10,8 +10,9 @@ from citewell.core.config import Config
 from citewell.db.connection import Database
 from citewell.embedded.services import running_services
 from citewell.models.local import LocalModels
+from tests.support.chat_server import scripted_chat
 from tests.support.databases import Databases
-from tests.support.server import Client, running_server
+from tests.support.server import Client, body, running_server
 
 # The tests must never reach the database or the files of a real installation.
 for name in [name for name in os.environ if name.startswith("CITEWELL_") and name != "CITEWELL_CACHE"]:
@@ -77,3 +78,11 @@ async def guest(server):
 async def admin(server):
     async with Client(server.url, server.admin_token) as client:
         yield client
+
+
+@pytest.fixture
+async def chat_server(admin):
+    """Already chosen as the chat model."""
+    async with scripted_chat() as service:
+        body(await admin.put("/api/admin/ai/chat", json=service.form()))
+        yield service

@@ -15,6 +15,8 @@ def upgrade() -> None:
         sa.Column("model", sa.Text, nullable=False),
         sa.Column("base_url", sa.Text),
         sa.Column("sealed_key", sa.Text),
+        sa.Column("context_tokens", sa.Integer, nullable=False),
+        sa.Column("calls_tools", sa.Boolean, nullable=False),
     )
     op.add_column("index_generations", sa.Column("provider", sa.Text, nullable=False, server_default="local"))
     for name in ("base_url", "sealed_key", "error"):

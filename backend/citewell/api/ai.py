@@ -1,19 +1,45 @@
 """Choosing the models."""
 
+from typing import Annotated
+
 from litestar import Controller, delete, get, post, put
-from litestar.params import JSONBody
+from litestar.params import FromPath, JSONBody
+from msgspec import Meta
 
 from citewell.api.access import ADMINS
 from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend
+from citewell.core.settings import Settings
 from citewell.core.shapes import Shape
+from citewell.db.model_tables import ChatRole, Role
 from citewell.knowledge.embedding import EmbeddingTrial, IndexState
-from citewell.models.choices import DEFAULT_EMBEDDING, ModelForm
+from citewell.models.choices import DEFAULT_EMBEDDING, DEFAULT_RERANKING, ChatForm, Choice, ModelForm
+from citewell.models.providers.catalog import Preset, presets
+from citewell.models.trials import Trial, try_chat, try_reranker
+
+_SERVICE_THRESHOLD = 0.2
+_LOCAL_THRESHOLD = 0.01
+
+
+class ProxyForm(Shape, frozen=True, forbid_unknown_fields=True):
+    url: Annotated[str, Meta(max_length=2000)]
+
+
+class Presets(Shape, frozen=True):
+    chat: list[Preset]
+    embedding: list[Preset]
+    rerank: list[Preset]
 
 
 class ChosenModels(Shape, frozen=True):
+    chat: ChatForm | None
+    fallback: ChatForm | None
+    vision: ChatForm | None
     embedding: ModelForm
+    rerank: ModelForm
+    proxy: str | None
     index: IndexState
+    presets: Presets
 
 
 class AiController(Controller):
@@ -45,8 +71,82 @@ class AiController(Controller):
         """Keeps the model that searches use now."""
         await backend.embedding.cancel_rebuild()
 
+    @put("/rerank", operation_id="chooseReranker")
+    async def choose_reranker(self, backend: TheBackend, data: JSONBody[ModelForm]) -> ChosenModels:
+        """A local model is loaded first. A service is not called."""
+        choice = await _choice(backend, "rerank", data)
+        if choice.provider == "local":
+            await try_reranker(backend.models, choice)
+        await _save(backend, "rerank", choice)
+        await list_reranker(backend, await backend.settings.read())
+        return await _chosen(backend)
+
+    @delete("/rerank", operation_id="resetReranker")
+    async def reset_reranker(self, backend: TheBackend) -> None:
+        await _save(backend, "rerank", None)
+
+    @post("/rerank/test", status_code=200, operation_id="testReranker")
+    async def test_reranker(self, backend: TheBackend, data: JSONBody[ModelForm]) -> Trial:
+        return await try_reranker(backend.models, await _choice(backend, "rerank", data))
+
+    @put("/proxy", operation_id="setModelProxy")
+    async def set_proxy(self, backend: TheBackend, data: JSONBody[ProxyForm]) -> ChosenModels:
+        await backend.models.choices.proxy.save(data.url)
+        return await _chosen(backend)
+
+    @delete("/proxy", operation_id="removeModelProxy")
+    async def remove_proxy(self, backend: TheBackend) -> None:
+        await backend.models.choices.proxy.remove()
+
+    @put("/{role:str}", operation_id="chooseChatModel")
+    async def choose_chat(
+        self, backend: TheBackend, role: FromPath[ChatRole], data: JSONBody[ChatForm]
+    ) -> ChosenModels:
+        """The service is not called, so a model can be chosen while it is down."""
+        await _save(backend, role, await _choice(backend, role, data))
+        await backend.models.load_chosen()
+        return await _chosen(backend)
+
+    @delete("/{role:str}", operation_id="removeChatModel")
+    async def remove_chat(self, backend: TheBackend, role: FromPath[ChatRole]) -> None:
+        await _save(backend, role, None)
+
+    @post("/{role:str}/test", status_code=200, operation_id="testChatModel")
+    async def test_chat(self, backend: TheBackend, role: FromPath[ChatRole], data: JSONBody[ChatForm]) -> Trial:
+        return await try_chat(backend.models, role, await _choice(backend, role, data))
+
+
+async def list_reranker(backend: Backend, settings: Settings) -> Settings:
+    """Gives the chosen reranker a gate threshold if it has none, so that an admin can see and change it."""
+    choice = await backend.models.choices.read("rerank")
+    if choice is None or choice.model in settings.gate_thresholds:
+        return settings
+    threshold = _LOCAL_THRESHOLD if choice.provider == "local" else _SERVICE_THRESHOLD
+    return await backend.settings.change({"gateThresholds": {**settings.gate_thresholds, choice.model: threshold}})
+
+
+async def _choice(backend: Backend, role: Role, form: ModelForm) -> Choice:
+    chosen = await backend.models.choices.read_all()
+    own_first = [chosen[each] for each in sorted(chosen, key=lambda each: each != role)]
+    return backend.models.choices.from_form(role, form, own_first)
+
+
+async def _save(backend: Backend, role: Role, choice: Choice | None) -> None:
+    async with backend.database.begin() as session:
+        await backend.models.choices.save(session, role, choice)
+
 
 async def _chosen(backend: Backend) -> ChosenModels:
     choices = backend.models.choices
-    embedding = await choices.read("embedding") or DEFAULT_EMBEDDING
-    return ChosenModels(choices.as_form(embedding), await backend.embedding.index_state())
+    chosen = await choices.read_all()
+    forms = {role: choices.as_chat_form(choice) for role, choice in chosen.items()}
+    return ChosenModels(
+        chat=forms.get("chat"),
+        fallback=forms.get("fallback"),
+        vision=forms.get("vision"),
+        embedding=choices.as_form(chosen.get("embedding", DEFAULT_EMBEDDING)),
+        rerank=choices.as_form(chosen.get("rerank", DEFAULT_RERANKING)),
+        proxy=await choices.proxy.masked(),
+        index=await backend.embedding.index_state(),
+        presets=Presets(presets("chat"), presets("embedding"), presets("rerank")),
+    )

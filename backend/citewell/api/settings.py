@@ -6,6 +6,7 @@ from litestar import Controller, get, patch
 from litestar.params import JSONBody
 
 from citewell.api.access import ADMINS
+from citewell.api.ai import list_reranker
 from citewell.api.dependencies import TheBackend
 from citewell.core.settings import Settings
 
@@ -22,4 +23,4 @@ class SettingsController(Controller):
     @patch(operation_id="changeSettings")
     async def change(self, backend: TheBackend, data: JSONBody[dict[str, Any]]) -> Settings:
         """All of the changes or none. `null` returns a setting to its default."""
-        return await backend.settings.change(data)
+        return await list_reranker(backend, await backend.settings.change(data))

@@ -7,14 +7,14 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.db.base import Table
 
-Role = Literal["embedding"]
-Provider = Literal["local", "openai"]
+ChatRole = Literal["chat", "fallback", "vision"]
+Role = Literal[ChatRole, "embedding", "rerank"]
 
 
 class ChoiceColumns:
     """Which model, and how to reach it."""
 
-    provider: Mapped[Provider] = mapped_column(Text, server_default="local")
+    provider: Mapped[str] = mapped_column(Text, server_default="local")
     model: Mapped[str]
     base_url: Mapped[str | None]
     sealed_key: Mapped[str | None]
@@ -26,3 +26,5 @@ class ModelChoice(ChoiceColumns, Table):
     __tablename__ = "model_choices"
 
     role: Mapped[Role] = mapped_column(Text, primary_key=True)
+    context_tokens: Mapped[int]
+    calls_tools: Mapped[bool]

@@ -2,7 +2,6 @@
 
 import logging
 import time
-from dataclasses import asdict
 
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -94,7 +93,7 @@ class EmbeddingModel:
         async with self._database.session() as session:
             living = await generations.living(session)
         newest_first = sorted(living.values(), key=lambda generation: -generation.id)
-        return self._models.choices.from_form(form, map(Choice.of, newest_first))
+        return self._models.choices.from_form("embedding", form, [Choice.of(each) for each in newest_first])
 
     async def _try(self, choice: Choice) -> EmbeddingTrial:
         try:
@@ -119,7 +118,14 @@ class EmbeddingModel:
                 await generations.retire(session, self._queue, generation)
         if is_there:
             return
-        new = IndexGeneration(**asdict(choice), dimensions=dimensions, status="building")
+        new = IndexGeneration(
+            provider=choice.provider,
+            model=choice.model,
+            base_url=choice.base_url,
+            sealed_key=choice.sealed_key,
+            dimensions=dimensions,
+            status="building",
+        )
         session.add(new)
         await session.flush()
         if not await generations.switch_if_complete(session, self._queue, new.id):

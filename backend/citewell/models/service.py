@@ -16,7 +16,7 @@ from citewell.core.text import storable
 _FIRST_PAUSE_SECONDS = 0.25
 _PASSING = frozenset({408, 409, 429, 500, 502, 503, 504, 529})
 _ABOUT_THE_INPUT = frozenset({400, 413, 422})
-_ADVICE = {
+ADVICE = {
     401: "Check the key.",
     403: "Check the key, and that it may use this model.",
     404: "Check the model's name and the address, which usually ends in /v1.",
@@ -51,7 +51,7 @@ class Service:
             except TimeoutError:
                 raise self.failure(f"did not answer within {patience.seconds:g} seconds.") from None
             except httpx.HTTPError as error:
-                cause = self._quotable(str(error)) or type(error).__name__
+                cause = quotable(str(error), self.key) or type(error).__name__
                 failure = self.failure(f"cannot be reached ({cause}). Check the address, and that it is running.")
             else:
                 if response.is_success:
@@ -71,22 +71,26 @@ class Service:
     def _refusal(self, response: httpx.Response) -> UnavailableError:
         status = response.status_code
         # A refusal of the key tends to quote a part of it.
-        said = "" if status in {401, 403} else self._quotable(_message(response))
-        advice = "Give the address that it redirects to." if response.is_redirect else _ADVICE.get(status, "")
+        said = "" if status in {401, 403} else quotable(_message(response), self.key)
+        advice = "Give the address that it redirects to." if response.is_redirect else ADVICE.get(status, "")
         what = f"answered {status}{f' ({said})' if said else ''}. {advice}".strip()
         return self.failure(what, InputRefusedError if status in _ABOUT_THE_INPUT else UnavailableError)
 
-    def _quotable(self, text: str) -> str:
-        return " ".join(storable(text.replace(self.key, "****") if self.key else text)[:300].split()).rstrip(".")
+
+def quotable(text: str, key: str | None) -> str:
+    return " ".join(storable(text.replace(key, "****") if key else text)[:300].split()).rstrip(".")
+
+
+def message_in(body: object) -> str | None:
+    match body:
+        case {"error": {"message": str(said)}} | {"error": str(said)} | {"message": str(said)} | {"detail": str(said)}:
+            return said
+    return None
 
 
 def _message(response: httpx.Response) -> str:
     with suppress(ValueError):
-        match response.json():
-            case {"error": {"message": str(said)}} | {"error": str(said)} | {"message": str(said)}:
-                return said
-            case {"detail": str(said)}:
-                return said
+        return message_in(response.json()) or response.reason_phrase
     return response.reason_phrase
 
 

@@ -1,0 +1,1 @@
+"""Chat services. Each provider's module is imported at its first use, because the SDKs take seconds to load."""
