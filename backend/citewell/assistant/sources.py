@@ -1,7 +1,9 @@
 """What a written answer may cite, numbered as the model sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from citewell.core.answers import Citation, Place
 from citewell.retrieval.evidence import Hit
@@ -53,6 +55,12 @@ class Sources:
     def add_text(self, name: str, text: str) -> Source:
         """What is no passage of a document: a tool's result, or what an image holds."""
         return self._add(Citation(len(self) + 1, name, None, None, None, [], None, Place(), text, 1.0))
+
+    def rewritten(self, change: Callable[[str], str]) -> "Sources":
+        copy = Sources()
+        for source in self._all:
+            copy._add(replace(source.citation, quote=change(source.text)))
+        return copy
 
     def _add(self, citation: Citation) -> Source:
         self._all.append(Source(citation))

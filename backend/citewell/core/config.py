@@ -26,6 +26,7 @@ class Config(BaseSettings):
     redis_url: str | None = Field(default=None, repr=False)
     files_url: str | None = Field(default=None, repr=False)
     sync_roots: str = ""
+    middleware: str = ""
     secret_key: SecretStr | None = None
     admin_password: SecretStr | None = None
 

@@ -7,6 +7,7 @@ from msgspec import Meta, field
 from citewell.core.shapes import Shape
 
 Phrase = Annotated[str, Meta(min_length=1, max_length=100)]
+Patterns = Annotated[list[Annotated[str, Meta(min_length=1, max_length=500)]], Meta(max_length=100)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -20,9 +21,9 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     passages: Annotated[int, Meta(ge=1, le=20)] = 5
     """Passages kept after reranking."""
     rrf_k: Annotated[int, Meta(ge=1, le=1000)] = 20
-    gate_thresholds: Annotated[dict[Phrase, Share], Meta(max_length=100)] = field(
-        default_factory=lambda: {"cross-encoder/ms-marco-MiniLM-L6-v2": 0.001}
-    )
+    gate_thresholds: Annotated[
+        dict[Annotated[str, Meta(min_length=1, max_length=500)], Share], Meta(max_length=100)
+    ] = field(default_factory=lambda: {"cross-encoder/ms-marco-MiniLM-L6-v2": 0.001})
     """By reranker: the relevance that the best passage needs, or all are dropped."""
     answer_threshold: Annotated[float, Meta(ge=-50, le=50)] = -2.0
     """The confidence that a quoted answer needs. Higher refuses more."""
@@ -31,12 +32,23 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     max_steps: Annotated[int, Meta(ge=1, le=100)] = 20
     """Model calls for one answer."""
     time_budget_seconds: Annotated[float, Meta(ge=1, le=3600)] = 90
+    tool_timeout_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 30
     max_similar_calls: Annotated[int, Meta(ge=1, le=20)] = 2
     max_retrieval_misses: Annotated[int, Meta(ge=1, le=20)] = 3
     show_details: bool = True
     """Whether people other than admins see reasoning, and the arguments and results of tools."""
     memory_messages: Annotated[int, Meta(ge=0, le=200)] = 20
     """Kept word for word; older ones are summarised."""
+    log_calls: bool = False
+    """Logs the purpose, time and tokens of each model call and tool call."""
+    blocked_input_patterns: Patterns = field(default_factory=list)
+    """Regular expressions that a question may not match."""
+    blocked_output_patterns: Patterns = field(default_factory=list)
+    """Regular expressions that a chat model's reply may not match."""
+    mask_personal_data: bool = False
+    """In what a chat model reads and writes."""
+    review_for_bias: bool = False
+    """The chat model reviews each answer before it is shown."""
     guest_questions_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
     suggested_questions: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=12)] = (
         field(default_factory=list)

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import ForeignKey, Index, Text
+from sqlalchemy import ARRAY, ForeignKey, Index, Text, Uuid
 from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.db.base import RandomId, Table, Timestamp
@@ -19,6 +19,8 @@ class Conversation(Table):
     guest_key: Mapped[str | None] = mapped_column(index=True)
     """Lets a guest's browser list what it began."""
     title: Mapped[str]
+    is_titled: Mapped[bool] = mapped_column(default=False, server_default="true")
+    """By a person or a model. Until then the title is the first question."""
     created_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]
 
@@ -34,9 +36,34 @@ class Run(Table):
     query: Mapped[str | None]
     """The question as it was searched for; None when nothing was."""
     result: Mapped[dict[str, Any] | None]
+    replaces_id: Mapped[UUID | None] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    """The turn that this one asks again, until it has succeeded and taken that turn's place."""
+    image_count: Mapped[int] = mapped_column(default=0, server_default="0")
+    image_text: Mapped[str | None]
+    documents: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid), server_default="{}")
+    """Those that a model read from, directly or through earlier turns."""
     stop_requested: Mapped[bool] = mapped_column(default=False)
     heartbeat_at: Mapped[Timestamp]
     created_at: Mapped[Timestamp]
+
+
+class RunImage(Table):
+    __tablename__ = "run_images"
+
+    run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    media_type: Mapped[str]
+    data: Mapped[bytes]
+
+
+class Summary(Table):
+    __tablename__ = "summaries"
+
+    conversation_id: Mapped[UUID] = mapped_column(ForeignKey("conversations.id", ondelete="CASCADE"), primary_key=True)
+    last_run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    text: Mapped[str]
+    documents: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid))
+    """Those that it draws on."""
 
 
 class RunEvent(Table):

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.dialects.postgresql import insert
 
 from citewell.core.errors import InvalidInputError
+from citewell.core.patterns import compile_pattern
 from citewell.core.settings import Settings
 from citewell.core.text import storable
 from citewell.db.account_tables import Setting
@@ -30,10 +31,12 @@ class SettingsStore:
             raise InvalidInputError(f"There is no setting named {unknown[0]}. Check the spelling.")
         given = {key: _storable(value) for key, value in changes.items() if value is not None}
         try:
-            values = msgspec.to_builtins(msgspec.convert(given, Settings))
-        except msgspec.ValidationError as error:
+            wanted = msgspec.convert(given, Settings)
+            for pattern in (*wanted.blocked_input_patterns, *wanted.blocked_output_patterns):
+                compile_pattern(pattern)
+        except (msgspec.ValidationError, ValueError) as error:
             raise InvalidInputError(f"A setting is not valid: {error}. Nothing was saved.") from error
-        defaults = msgspec.to_builtins(Settings())
+        values, defaults = msgspec.to_builtins(wanted), msgspec.to_builtins(Settings())
         async with self._database.begin() as session:
             # Sorted, so that concurrent changes lock rows in one order.
             for key in sorted(changes):

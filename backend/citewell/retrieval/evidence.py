@@ -16,6 +16,15 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Rewritten:
+    """What came of asking a chat model to make the question stand alone."""
+
+    text: str | None
+    """None leaves it to the rules."""
+    detail: str
+
+
+@dataclass(frozen=True)
 class Query:
     asked: str
     """The person's own words."""

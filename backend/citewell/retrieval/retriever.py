@@ -9,7 +9,7 @@ from citewell.db.connection import Database
 from citewell.knowledge.access import AccessScope
 from citewell.models.registry import Models
 from citewell.retrieval.candidates import gather_candidates
-from citewell.retrieval.evidence import Evidence, Turn
+from citewell.retrieval.evidence import Evidence, Rewritten, Turn
 from citewell.retrieval.keywords import search_keywords
 from citewell.retrieval.rerank import rerank
 from citewell.retrieval.rewrite import rewrite
@@ -33,12 +33,14 @@ class Retriever:
         settings: Settings,
         emit: Emit,
         limit: int | None = None,
+        rewritten: Rewritten | None = None,
     ) -> Evidence:
         database, models, k = self._database, self._models, settings.rrf_k
         limit = min(limit or settings.passages, CHANNEL_DEPTH)
 
         with stage(emit, "rewrite") as report:
-            query = await asyncio.to_thread(rewrite, question, earlier, settings.synonyms)
+            given, report.detail = (rewritten.text, rewritten.detail) if rewritten else (None, None)
+            query = await asyncio.to_thread(rewrite, question, earlier, settings.synonyms, given)
             report.query = query.text
 
         with stage(emit, "search") as report:

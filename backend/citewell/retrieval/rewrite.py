@@ -8,7 +8,9 @@ from citewell.retrieval.follow_ups import standalone
 from citewell.retrieval.synonyms import synonyms_for
 
 
-def rewrite(question: str, earlier: Sequence[Turn], synonyms: Mapping[str, Sequence[str]]) -> Query:
+def rewrite(
+    question: str, earlier: Sequence[Turn], synonyms: Mapping[str, Sequence[str]], given: str | None = None
+) -> Query:
     asked = storable(question).strip()
-    text = standalone(asked, earlier)
+    text = given or standalone(asked, earlier)
     return Query(asked, text, synonyms_for(text, synonyms))

@@ -1,17 +1,19 @@
 """Conversations: whose they are, and what was said in them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, delete, false, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from citewell.core.errors import NotFoundError
+from citewell.core.errors import ConflictError, NotFoundError
 from citewell.core.shapes import Page, Shape
 from citewell.core.text import typed
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
-from citewell.db.run_tables import Conversation, Run
+from citewell.db.run_tables import Conversation, Run, RunImage
+from citewell.models.chat import Image
 from citewell.runs.callers import Caller
 
 MAX_TITLE_LENGTH = 200
@@ -48,7 +50,8 @@ class Conversations:
     async def rename(self, caller: Caller, conversation_id: UUID, title: str) -> ConversationInfo:
         title = typed(" ".join(title.split()), what="title", max_length=MAX_TITLE_LENGTH)
         async with self._database.begin() as session:
-            await session.execute(update(Conversation).where(_the_one(caller, conversation_id)).values(title=title))
+            change = update(Conversation).where(_the_one(caller, conversation_id))
+            await session.execute(change.values(title=title, is_titled=True))
         return await self.get(caller, conversation_id)
 
     async def delete(self, caller: Caller, conversation_id: UUID) -> None:
@@ -57,15 +60,41 @@ class Conversations:
             if await session.scalar(removal.returning(Conversation.id)) is None:
                 raise _missing()
 
-    async def add_turn(self, caller: Caller, conversation_id: UUID | None, question: str) -> Run:
+    async def add_turn(
+        self, caller: Caller, conversation_id: UUID | None, question: str, images: Sequence[Image] = ()
+    ) -> Run:
         async with self._database.begin() as session:
             if conversation_id is None:
-                conversation_id = await _begin(session, caller, question)
+                conversation_id = await _begin(session, caller, question or "Image")
             else:
                 await _continue(session, caller, conversation_id)
-            run = Run(conversation_id=conversation_id, question=question)
-            session.add(run)
-        return run
+            return await _add(session, Run(conversation_id=conversation_id, question=question), images)
+
+    async def repeat_turn(self, caller: Caller, run_id: UUID) -> tuple[Run, list[Image]]:
+        """A run that takes the latest turn's place if it succeeds. An attempt that did not also names that turn."""
+        conversation_id = await self.conversation_of(caller, run_id)
+        turns = select(Run).where(Run.conversation_id == conversation_id).order_by(Run.created_at.desc())
+        async with self._database.begin() as session:
+            # This also locks the conversation, so that of two requests at once the second sees the first.
+            await _continue(session, caller, conversation_id)
+            latest = (await session.scalars(turns.where(Run.replaces_id.is_(None)).limit(1))).one()
+            attempts = [latest, *await session.scalars(turns.where(Run.replaces_id == latest.id))]
+            if all(attempt.id != run_id for attempt in attempts):
+                raise ConflictError("Only the latest answer can be made again. Ask the question anew instead.")
+            if any(attempt.status == "running" for attempt in attempts):
+                raise ConflictError("That answer is still being written. Stop it or wait, then try again.")
+            kept = await session.scalars(select(RunImage).where(RunImage.run_id == latest.id).order_by(RunImage.number))
+            images = [Image(each.data, each.media_type) for each in kept]
+            run = Run(conversation_id=conversation_id, question=latest.question, replaces_id=latest.id)
+            return await _add(session, run, images), images
+
+    async def image(self, caller: Caller, run_id: UUID, number: int) -> Image:
+        query = select(RunImage).join(Run).join(Conversation).where(Run.id == run_id, _open_to(caller))
+        async with self._database.session() as session:
+            kept = await session.scalar(query.where(RunImage.number == number))
+        if kept is None:
+            raise NotFoundError("That image does not exist, or belongs to someone else's conversation.")
+        return Image(kept.data, kept.media_type)
 
     async def conversation_of(self, caller: Caller, run_id: UUID) -> UUID:
         query = select(Conversation.id).join(Run).where(Run.id == run_id, _open_to(caller))
@@ -74,6 +103,17 @@ class Conversations:
         if conversation_id is None:
             raise _missing()
         return conversation_id
+
+
+async def _add(session: AsyncSession, run: Run, images: Sequence[Image]) -> Run:
+    run.image_count = len(images)
+    session.add(run)
+    await session.flush()
+    session.add_all(
+        RunImage(run_id=run.id, number=number, media_type=image.media_type, data=image.data)
+        for number, image in enumerate(images, 1)
+    )
+    return run
 
 
 async def _begin(session: AsyncSession, caller: Caller, question: str) -> UUID:

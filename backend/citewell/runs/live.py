@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from itertools import takewhile
 from uuid import UUID
 
 from citewell.core.answers import Outcome, Reply
-from citewell.core.events import Event, FinalEvent, MetaEvent, SourceEvent, TokenEvent
+from citewell.core.events import Event, FinalEvent, MetaEvent, RetractEvent, SourceEvent, TokenEvent
 
 Numbered = tuple[int, Event]
+
+_UNCHECKED = "This answer was stopped before it was checked against its sources."
 
 
 class LiveRun:
@@ -18,6 +21,9 @@ class LiveRun:
         self.conversation_id = conversation_id
         self.query: str | None = None
         """What was searched for, for later turns to build on."""
+        self.image_text: str | None = None
+        self.documents: set[UUID] = set()
+        """Those that a model read from, so that a later turn can be kept from them."""
         self.events: list[Event] = [MetaEvent(run_id, conversation_id)]
         self._grew = asyncio.Event()
 
@@ -42,9 +48,12 @@ class LiveRun:
         return final
 
     def said_so_far(self, outcome: Outcome) -> Reply:
-        text = "".join(event.text for event in self.events if isinstance(event, TokenEvent))
-        sources = [event.citation for event in self.events if isinstance(event, SourceEvent)]
-        return Reply(outcome, text, sources if text else [], [])
+        """A draft has not been checked, so it keeps no marker."""
+        standing = list(takewhile(lambda event: not isinstance(event, RetractEvent), reversed(self.events)))
+        text = "".join(event.text for event in reversed(standing) if isinstance(event, TokenEvent))
+        for number in (event.citation.number for event in standing if isinstance(event, SourceEvent)):
+            text = text.replace(f" [{number}]", "").replace(f"[{number}]", "")
+        return Reply(outcome, text, [], [], notice=_UNCHECKED if text else None)
 
     def _since(self, after: int) -> list[Numbered]:
         return list(enumerate(self.events[after:], after + 1))

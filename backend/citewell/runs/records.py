@@ -3,23 +3,25 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import groupby
 from typing import cast
 from uuid import UUID
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.answers import Answer, Citation, Outcome, Reply, SourceState
-from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, TokenEvent
+from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, ThinkingEvent, TokenEvent
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Run, RunEvent, RunStatus
 from citewell.knowledge.access import AccessScope
 from citewell.knowledge.originals import live_versions
-from citewell.runs.live import Numbered
+from citewell.runs.live import LiveRun, Numbered
+from citewell.runs.turns import not_being_replaced
 
 ABANDONED_AFTER = timedelta(seconds=15)
 # Above every number that the lost process can have sent.
@@ -30,6 +32,7 @@ _STATUS: dict[Outcome, RunStatus] = {"stopped": "cancelled", "failed": "failed"}
 class Message(Shape, frozen=True):
     run_id: UUID
     question: str
+    image_count: int
     answer: Answer | None
     """None while the run goes on."""
     events: list[Event]
@@ -45,10 +48,12 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def finish(self, final: FinalEvent, query: str | None, events: Sequence[Event]) -> None:
-        milestones = [(number, event) for number, event in enumerate(events, 1) if not isinstance(event, TokenEvent)]
+    async def finish(self, run: LiveRun, final: FinalEvent, events: Sequence[Event]) -> None:
+        milestones = list(_milestones(events))
         async with self._database.begin() as session:
-            await _finish(session, final, query, milestones)
+            await _finish(
+                session, final, milestones, query=run.query, image_text=run.image_text, documents=list(run.documents)
+            )
 
     async def beat(self, run_ids: Collection[UUID]) -> set[UUID]:
         """Show that these runs are being worked on, and learn which of them are still wanted."""
@@ -70,7 +75,9 @@ class Records:
 
     async def messages(self, scope: AccessScope, conversation_id: UUID, window: Window) -> Page[Message]:
         """Newest first. Each citation keeps its quote, and says how its source stands now for this reader."""
-        query = select(Run).where(Run.conversation_id == conversation_id).order_by(Run.created_at.desc(), Run.id)
+        standing = Run.replaces_id.is_(None) | (Run.status == "running"), not_being_replaced()
+        query = select(Run).where(Run.conversation_id == conversation_id, *standing)
+        query = query.order_by(Run.created_at.desc(), Run.id)
         async with self._database.begin() as session:
             await _close_abandoned(session, Run.conversation_id == conversation_id)
             rows, total = await fetch_page(session, query, window)
@@ -88,10 +95,19 @@ class Records:
         return [(row.question, row.query) for row in reversed(rows)]
 
 
+def _milestones(events: Sequence[Event]) -> Iterator[Numbered]:
+    """No tokens, and each stretch of reasoning as one event."""
+    kept = ((number, event) for number, event in enumerate(events, 1) if not isinstance(event, TokenEvent))
+    for _, grouped in groupby(kept, key=lambda numbered: type(numbered[1])):
+        group = list(grouped)
+        thinking = "".join(event.text for _, event in group if isinstance(event, ThinkingEvent))
+        yield from [(group[-1][0], ThinkingEvent(thinking))] if thinking else group
+
+
 def _message(run: Run, events: list[Numbered]) -> Message:
     answer = msgspec.convert(run.result, Answer) if run.result else None
     milestones: list[Event] = [event for _, event in events if not isinstance(event, FinalEvent)]
-    return Message(run.id, run.question, answer, milestones, run.created_at)
+    return Message(run.id, run.question, run.image_count, answer, milestones, run.created_at)
 
 
 def _citations(message: Message) -> Iterator[Citation]:
@@ -128,16 +144,19 @@ async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUI
     return events
 
 
-async def _finish(session: AsyncSession, final: FinalEvent, query: str | None, events: Sequence[Numbered]) -> None:
+async def _finish(session: AsyncSession, final: FinalEvent, events: Sequence[Numbered], **learnt: object) -> None:
     result = msgspec.to_builtins(final.as_answer())
     ending = (
         update(Run)
         .where(Run.id == final.run_id, Run.status == "running")
-        .values(status=_STATUS.get(final.outcome, "completed"), query=query, result=result)
+        .values(status=_STATUS.get(final.outcome, "completed"), result=result, **learnt)
     )
-    if await session.scalar(ending.returning(Run.id)):
+    if ended := (await session.execute(ending.returning(Run.status, Run.replaces_id))).first():
         rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
         await session.execute(insert(RunEvent), rows)
+        if ended.replaces_id and ended.status == "completed":
+            await session.execute(update(Run).where(Run.id == final.run_id).values(replaces_id=None))
+            await session.execute(delete(Run).where(Run.id == ended.replaces_id))
 
 
 async def _close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> None:
@@ -145,4 +164,4 @@ async def _close_abandoned(session: AsyncSession, which: ColumnElement[bool]) ->
     detail = "The server stopped before this answer was finished. Ask again."
     for run_id, conversation_id in await session.execute(select(Run.id, Run.conversation_id).where(which, *silent)):
         final = final_event(Reply("failed", detail, [], []), run_id, conversation_id)
-        await _finish(session, final, None, [(_AFTER_ALL_EVENTS, ErrorEvent(detail)), (_AFTER_ALL_EVENTS + 1, final)])
+        await _finish(session, final, [(_AFTER_ALL_EVENTS, ErrorEvent(detail)), (_AFTER_ALL_EVENTS + 1, final)])

@@ -86,7 +86,7 @@ class Runs:
         final = final_event(_reply_of(run, working), run.id, run.conversation_id)
         events = [*run.events, final]
         # Saved first, so that the next question finds this turn. An outage delays the saving, not the answer.
-        saving = self._spawn(survive_outage(lambda: self._records.finish(final, run.query, events)))
+        saving = self._spawn(survive_outage(lambda: self._records.finish(run, final, events)))
         saving.add_done_callback(lambda _: self._live.pop(run.id))
         await asyncio.wait([saving], timeout=_SAVE_WAIT_SECONDS)
         run.emit(final)

@@ -1,0 +1,1 @@
+"""The middleware that comes with Citewell, and the loading of an operator's own."""
