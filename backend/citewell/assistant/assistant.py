@@ -4,23 +4,32 @@ import re
 from functools import partial
 from uuid import UUID
 
+from citewell.assistant.agent.guards import Budget
+from citewell.assistant.details import without_details
+from citewell.assistant.guardrails.chain import Guardrails
+from citewell.assistant.guardrails.patterns import check_input
+from citewell.assistant.memory.memory import Memory
+from citewell.assistant.middleware import BlockedError, WrappedModel
 from citewell.assistant.quoting import QuotingAnswerer
+from citewell.assistant.rewriting import ModelRewriter
 from citewell.assistant.small_talk import small_talk
+from citewell.assistant.sources import Sources
+from citewell.assistant.writing import Brief, WritingAnswerer
 from citewell.core.answers import Reply
-from citewell.core.events import SourceEvent, TokenEvent
+from citewell.core.events import GuardEvent, RetractEvent, SourceEvent, TokenEvent
+from citewell.core.settings import Settings
 from citewell.core.text import typed
 from citewell.db.settings_store import SettingsStore
 from citewell.knowledge.access import AccessScope
-from citewell.retrieval.evidence import Hit, Turn
+from citewell.models.registry import Models
+from citewell.retrieval.evidence import Hit
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.callers import Caller
 from citewell.runs.conversations import Conversations
 from citewell.runs.live import LiveRun
-from citewell.runs.records import Records
 from citewell.runs.runs import Runs
 
 MAX_QUESTION_LENGTH = 4000
-_TURNS_REMEMBERED = 8
 
 
 class Assistant:
@@ -29,17 +38,32 @@ class Assistant:
         *,
         settings: SettingsStore,
         conversations: Conversations,
-        records: Records,
         runs: Runs,
+        models: Models,
+        memory: Memory,
+        guardrails: Guardrails,
         retriever: Retriever,
-        answerer: QuotingAnswerer,
+        quoting: QuotingAnswerer,
+        writing: WritingAnswerer,
     ) -> None:
         self._settings = settings
         self._conversations = conversations
-        self._records = records
         self._runs = runs
+        self._models = models
+        self._memory = memory
+        self._guardrails = guardrails
+        self._rewriter = ModelRewriter()
         self._retriever = retriever
-        self._answerer = answerer
+        self._quoting = quoting
+        self._writing = writing
+
+    async def warm(self) -> None:
+        if await self._models.chat():
+            self._writing.checker.warm()
+
+    async def close(self) -> None:
+        await self._memory.close()
+        await self._writing.checker.close()
 
     async def ask(
         self,
@@ -51,7 +75,7 @@ class Assistant:
     ) -> LiveRun:
         question = typed(question, what="question", max_length=MAX_QUESTION_LENGTH)
         turn = await self._conversations.add_turn(caller, conversation_id, question)
-        work = partial(self._answer, question, caller.scope.narrowed_to(collections))
+        work = partial(self._answer, question, caller, caller.scope.narrowed_to(collections))
         return self._runs.start(turn.id, turn.conversation_id, work)
 
     async def search(self, scope: AccessScope, query: str, *, limit: int) -> list[Hit]:
@@ -65,17 +89,49 @@ class Assistant:
         )
         return evidence.hits
 
-    async def _answer(self, question: str, scope: AccessScope, run: LiveRun) -> Reply:
-        reply = small_talk(question) or await self._look_up(question, scope, run)
-        for citation in reply.citations:
-            run.emit(SourceEvent(citation))
-        for word in re.findall(r"\S+\s*|\s+", reply.answer):
-            run.emit(TokenEvent(word))
+    async def _answer(self, question: str, caller: Caller, scope: AccessScope, run: LiveRun) -> Reply:
+        settings = await self._settings.read()
+        try:
+            await check_input(question, settings)
+            reply = small_talk(question) or await self._look_up(question, caller, scope, settings, run)
+        except BlockedError as blocked:
+            if run.draft:
+                run.emit(RetractEvent())
+            run.emit(GuardEvent("blocked", str(blocked)))
+            reply = Reply("failed", str(blocked), [], [])
+        if not run.draft:
+            _say(reply, run)
         return reply
 
-    async def _look_up(self, question: str, scope: AccessScope, run: LiveRun) -> Reply:
-        settings = await self._settings.read()
-        earlier = [Turn(*turn) for turn in await self._records.searches(run.conversation_id, limit=_TURNS_REMEMBERED)]
-        evidence = await self._retriever.find(question, earlier=earlier, scope=scope, settings=settings, emit=run.emit)
+    async def _look_up(
+        self, question: str, caller: Caller, scope: AccessScope, settings: Settings, run: LiveRun
+    ) -> Reply:
+        """recall -> rewrite -> search -> a quoted answer, or a written and checked one."""
+        budget = Budget.from_now(settings.time_budget_seconds)
+        emit = run.emit if settings.show_details or caller.is_admin else without_details(run.emit)
+        chosen = await self._models.chat()
+        model = WrappedModel(chosen, self._guardrails.chain(settings)) if chosen else None
+
+        history = await self._memory.recall(run.conversation_id, caller.scope, settings)
+        rewritten = await self._rewriter.rewrite(model, question, history) if model else None
+        evidence = await self._retriever.find(
+            question, earlier=history.earlier, rewritten=rewritten, scope=scope, settings=settings, emit=emit
+        )
         run.query = evidence.query.text
-        return await self._answerer.answer(evidence, settings, run.emit)
+        if model is None:
+            return await self._quoting.answer(evidence, settings, emit)
+
+        sources = Sources()
+        self._memory.after_turn(run, model, caller.scope, settings)
+        try:
+            brief = Brief(question, history, evidence, sources, model, scope, settings, budget, emit)
+            return await self._writing.answer(brief)
+        finally:
+            run.documents |= history.documents | {each for source in sources if (each := source.citation.document_id)}
+
+
+def _say(reply: Reply, run: LiveRun) -> None:
+    for citation in reply.citations:
+        run.emit(SourceEvent(citation))
+    for word in re.findall(r"\S+\s*|\s+", reply.answer):
+        run.emit(TokenEvent(word))

@@ -1,14 +1,14 @@
 """An ordered chain around each model call and tool call. The first in the list is outermost."""
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from citewell.core.errors import CitewellError
 from citewell.models.chat import ChatModel, ChatRequest, Delta, ToolCall
+from citewell.tools.executor import CallTool as CallTool
 
 CallModel = Callable[[ChatRequest], AsyncGenerator[Delta, None]]
-CallTool = Callable[[ToolCall], Awaitable[str]]
 
 
 class BlockedError(CitewellError):

@@ -16,15 +16,16 @@ from citewell.core.answers import Reply
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
+from citewell.models.choices import DEFAULT_RERANKING
 from citewell.models.registry import Models
 from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.gate import Admission, admit, shares_enough_words
 
 logger = logging.getLogger(__name__)
 
-_NOT_FOUND = "I could not find this in the knowledge base."
+NOTHING_FOUND = "I could not find this in the knowledge base."
 _UNKNOWN_CODE = "I could not find {code} in the knowledge base."
-_NEEDS_EVERY_ROW = (
+NEEDS_EVERY_ROW = (
     "I could not find this figure in the knowledge base. It would have to be worked out from many rows, "
     "and I can only quote what a document says."
 )
@@ -48,11 +49,11 @@ class QuotingAnswerer:
                 admission = Admission([hit for hit, _ in look_up_row(evidence.query.text, evidence.hits)])
             gate.count = len(admission.hits)
         if admission.unknown_code:
-            return _not_found(
+            return not_found(
                 _UNKNOWN_CODE.format(code=escape(respell(admission.unknown_code, evidence.query.text))), evidence
             )
         if not admission.hits:
-            return _not_found(_NOT_FOUND, evidence)
+            return not_found(NOTHING_FOUND, evidence)
 
         with stage(emit, "read") as read:
             choices = await self._choose(replace(evidence, hits=admission.hits), settings, read)
@@ -60,7 +61,7 @@ class QuotingAnswerer:
             is_partial = any(stands_for_many(evidence.query.asked, excerpt.quote, passages) for _, excerpt in choices)
             read.count = 0 if is_partial else len(choices)
         if not read.count:
-            return _not_found(_NEEDS_EVERY_ROW if is_partial else _NOT_FOUND, evidence)
+            return not_found(NEEDS_EVERY_ROW if is_partial else NOTHING_FOUND, evidence)
         numbered = list(enumerate(choices, start=1))
         answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
         citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
@@ -74,7 +75,8 @@ class QuotingAnswerer:
         try:
             reader = await self._models.reader()
             if readings and reader.understands(query.text) and reader.understands(readings[0].hit.text):
-                reranker = await self._models.reranker(evidence.reranker) if evidence.reranker else None
+                # The confidence is on the default reranker's scale, whichever one ordered the passages.
+                reranker = await self._models.reranker(DEFAULT_RERANKING) if evidence.reranker else None
                 best = await best_candidate(query, readings, reader, reranker)
                 return [(best.hit, best.excerpt)] if best and best.confidence >= settings.answer_threshold else []
             result.detail = _OTHER_LANGUAGE
@@ -104,6 +106,6 @@ def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[Choice]:
     return [(reading.hit, replace(reading.excerpt((unit.start, unit.end)), span=None))]
 
 
-def _not_found(message: str, evidence: Evidence) -> Reply:
+def not_found(message: str, evidence: Evidence) -> Reply:
     nearest = [cite(number, hit, hit.text) for number, hit in enumerate(evidence.hits[:_NEAREST], start=1)]
     return Reply("not_found", message, [], nearest)

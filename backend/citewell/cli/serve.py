@@ -20,6 +20,7 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
         backend.embedding.warm_up(), backend.models.reranker(DEFAULT_RERANKING), backend.models.reader()
     )
     await backend.models.load_chosen()
+    await backend.assistant.warm()
     async with working(backend), syncing(backend), loading_local_model(backend):
         if demo:
             await load_demo(backend)

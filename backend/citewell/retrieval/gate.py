@@ -12,6 +12,7 @@ _UNLISTED_RERANKER_THRESHOLD = 0.01
 _COVERAGE_ALONE = 0.35
 _COVERAGE_WITH_SIMILARITY = 0.2
 _SIMILARITY = 0.6
+_COVERAGE_AGAINST_RERANKER = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ def admit(evidence: Evidence, settings: Settings) -> Admission:
         return _by_code(evidence.hits, codes, settings.synonyms)
     threshold = settings.gate_thresholds.get(evidence.reranker or "", _UNLISTED_RERANKER_THRESHOLD)
     return Admission(evidence.hits if any(_is_strong(hit, threshold) for hit in evidence.hits) else [])
+
+
+def admit_for_model(evidence: Evidence, settings: Settings) -> Admission:
+    """Drops only what is off topic. Whether the fact is there is left to the model and the check."""
+    admission = admit(evidence, settings)
+    if admission.hits or admission.unknown_code:
+        return admission
+    # A reranker overlooks one row among many, and a passage that is only named, as in "summarise the travel policy".
+    return Admission(evidence.hits if any(hit.coverage >= _COVERAGE_AGAINST_RERANKER for hit in evidence.hits) else [])
 
 
 def shares_enough_words(hit: Hit) -> bool:

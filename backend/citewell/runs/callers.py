@@ -13,6 +13,10 @@ class Caller:
     guest_key: str | None = None
     """Tells one guest's browser from another."""
 
+    @property
+    def is_admin(self) -> bool:
+        return self.account is not None and self.account.role == "admin"
+
 
 OPERATOR = Caller(AccessScope(sees_private=True))
 """Whoever can run commands on the server's own home."""

@@ -47,11 +47,16 @@ class LiveRun:
             await self._grew.wait()
         return final
 
+    @property
+    def draft(self) -> str:
+        """The tokens that have not been taken back."""
+        standing = list(takewhile(lambda event: not isinstance(event, RetractEvent), reversed(self.events)))
+        return "".join(event.text for event in reversed(standing) if isinstance(event, TokenEvent))
+
     def said_so_far(self, outcome: Outcome) -> Reply:
         """A draft has not been checked, so it keeps no marker."""
-        standing = list(takewhile(lambda event: not isinstance(event, RetractEvent), reversed(self.events)))
-        text = "".join(event.text for event in reversed(standing) if isinstance(event, TokenEvent))
-        for number in (event.citation.number for event in standing if isinstance(event, SourceEvent)):
+        text = self.draft
+        for number in (event.citation.number for event in self.events if isinstance(event, SourceEvent)):
             text = text.replace(f" [{number}]", "").replace(f"[{number}]", "")
         return Reply(outcome, text, [], [], notice=_UNCHECKED if text else None)
 

@@ -10,7 +10,11 @@ from citewell.accounts.sessions import Sessions
 from citewell.accounts.users import Users
 from citewell.api.backend import Backend
 from citewell.assistant.assistant import Assistant
+from citewell.assistant.check.checker import Checker
+from citewell.assistant.guardrails.chain import Guardrails
+from citewell.assistant.memory.memory import Memory
 from citewell.assistant.quoting import QuotingAnswerer
+from citewell.assistant.writing import WritingAnswerer
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
 from citewell.core.secrets import SecretBox
@@ -30,6 +34,7 @@ from citewell.knowledge.originals import Originals
 from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
+from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
 from citewell.runs.records import Records
@@ -50,6 +55,7 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         stack.push_async_callback(backend.ollama.close)
         stack.push_async_callback(backend.models.close)
         stack.push_async_callback(backend.pages.close)
+        stack.push_async_callback(backend.assistant.close)
         stack.push_async_callback(backend.runs.close)
         yield backend
 
@@ -75,6 +81,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     conversations = Conversations(database)
     records = Records(database)
     runs = Runs(records, Relay(redis))
+    retriever = Retriever(database, models)
+    quoting = QuotingAnswerer(models)
     return Backend(
         config=config,
         secrets=secrets,
@@ -101,9 +109,12 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         assistant=Assistant(
             settings=settings,
             conversations=conversations,
-            records=records,
             runs=runs,
-            retriever=Retriever(database, models),
-            answerer=QuotingAnswerer(models),
+            models=models,
+            memory=Memory(database),
+            guardrails=Guardrails(config),
+            retriever=retriever,
+            quoting=quoting,
+            writing=WritingAnswerer(retriever, Parts(database), Checker(models), quoting),
         ),
     )

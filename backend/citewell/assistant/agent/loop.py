@@ -1,0 +1,203 @@
+"""model -> tools -> model, until there is an answer or a guard forces one."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from typing import assert_never
+
+from citewell.assistant.agent import prompts
+from citewell.assistant.agent.draft import Draft
+from citewell.assistant.agent.guards import Budget, Guards, identity, only_promises
+from citewell.assistant.memory.fitting import TokenMeter, fit, reply_room
+from citewell.assistant.sources import Sources
+from citewell.core.events import ContextUpdateEvent, Emit, GuardEvent
+from citewell.core.settings import Settings
+from citewell.models.chat import (
+    AssistantMessage,
+    ChatModel,
+    ChatRequest,
+    Finished,
+    Message,
+    Restarted,
+    TextDelta,
+    ThinkingDelta,
+    ToolCall,
+    ToolMessage,
+    UserMessage,
+)
+from citewell.tools.executor import Executor
+
+_MAX_CALLS_A_STEP = 8
+_MAX_REPLY_LENGTH = 200_000
+# Above this the provider's own limit holds, since some refuse a request for more than they can write.
+_SMALL_ROOM = 4096
+_CUT_SHORT = "The model reached its length limit, so the answer may be incomplete."
+
+
+class NoAnswerError(Exception):
+    """Even the forced answer failed. The message says how."""
+
+
+class Agent:
+    """For one question."""
+
+    def __init__(
+        self,
+        model: ChatModel,
+        executor: Executor,
+        sources: Sources,
+        *,
+        settings: Settings,
+        budget: Budget,
+        meter: TokenMeter,
+        emit: Emit,
+        may_show: Callable[[str], bool] = bool,
+    ) -> None:
+        self._model = model
+        self._executor = executor
+        self._sources = sources
+        self._settings = settings
+        self._budget = budget
+        self._meter = meter
+        self._emit = emit
+        self._guards = Guards(settings)
+        self._results: dict[tuple[str, str], str] = {}
+        self.draft = Draft(sources, executor.tools, emit, may_show)
+        self.notice: str | None = None
+
+    async def answer(self, question: str, history: Sequence[Message]) -> str:
+        try:
+            async with asyncio.timeout_at(self._budget.work_ends_at) as clock:
+                tripped = await self._work(question, history, clock)
+        except TimeoutError:
+            tripped = self._guards.out_of_time()
+        if tripped:
+            self._emit(tripped)
+            await self._force_answer(question, history)
+        return self.draft.text
+
+    async def _work(self, question: str, history: Sequence[Message], clock: asyncio.Timeout) -> GuardEvent | None:
+        """None once the draft is an answer."""
+        messages = self._opening(question, history, has_tools=self._model.calls_tools)
+        question_at, step, has_rerun = len(messages) - 1, 1, False
+        while not (tripped := self._guards.before_step(step)):
+            step += 1
+            finished = await self._ask(messages, question_at, clock, has_tools=self._model.calls_tools)
+            if calls := self._calls_of(finished):
+                messages.append(
+                    AssistantMessage(self.draft.text, calls, finished.replay if finished.tool_calls else None)
+                )
+                self.draft.restart()
+                clock.reschedule(self._budget.work_ends_at)
+                if tripped := self._guards.before_calls(calls):
+                    break
+                messages += await self._run(calls)
+                continue
+            if (flaw := self._flaw(finished)) is None:
+                break
+            tripped, correction = flaw
+            if has_rerun:
+                break
+            self._emit(tripped)
+            messages += [AssistantMessage(self.draft.text or "…"), UserMessage(correction)]
+            has_rerun = True
+        return tripped
+
+    async def _force_answer(self, question: str, history: Sequence[Message]) -> None:
+        # Afresh: a model that sees its own calls makes more, and some providers refuse them with no tools on offer.
+        messages = self._opening(question, history, has_tools=False, note=prompts.ANSWER_NOW)
+        try:
+            async with asyncio.timeout_at(self._budget.ends_at):
+                finished = await self._ask(messages, len(messages) - 1, None, has_tools=False)
+        except TimeoutError:
+            raise NoAnswerError("The chat model did not answer in time.") from None
+        if self._flaw(finished):
+            raise NoAnswerError("The chat model gave no usable answer.")
+
+    def _opening(self, question: str, history: Sequence[Message], *, has_tools: bool, note: str = "") -> list[Message]:
+        rules = prompts.instructions(allow_general=self._settings.allow_general_knowledge, has_tools=has_tools)
+        return [rules, *history, prompts.question_with(self._sources, question, note=note)]
+
+    async def _ask(
+        self, messages: Sequence[Message], question_at: int, clock: asyncio.Timeout | None, *, has_tools: bool
+    ) -> Finished:
+        tools = [tool.spec for tool in self._executor.tools.values()] if has_tools else []
+        limit = self._model.context_tokens
+        messages = fit(messages, tools, limit=limit, meter=self._meter, question_at=question_at)
+        estimate = self._meter.estimate(messages, tools)
+        self.draft.restart()
+        room = reply_room(limit)
+        finished = await self._listen(ChatRequest(messages, tools, room if room <= _SMALL_ROOM else None), clock)
+        self.draft.finish()
+        self._meter.correct(estimate, finished.input_tokens)
+        written = finished.output_tokens or self._meter.estimate([AssistantMessage(self.draft.text)], [])
+        self._emit(ContextUpdateEvent((finished.input_tokens or estimate) + written, limit))
+        if finished.cut_short:
+            self.notice = _CUT_SHORT
+        return finished
+
+    async def _listen(self, request: ChatRequest, clock: asyncio.Timeout | None) -> Finished:
+        finished, length = Finished(), 0
+        async with aclosing(self._model.stream(request)) as deltas:
+            async for delta in deltas:
+                match delta:
+                    case TextDelta() | ThinkingDelta():
+                        self.draft.feed(delta)
+                        if (length := length + len(delta.text)) > _MAX_REPLY_LENGTH:
+                            return Finished(cut_short=True)
+                        if clock and self.draft.is_shown and not clock.expired():
+                            self._extend(clock)
+                    case Restarted():
+                        self.draft.restart()
+                        self.notice = delta.notice or self.notice
+                    case Finished():
+                        finished = delta
+                    case _:
+                        assert_never(delta)
+        return finished
+
+    def _extend(self, clock: asyncio.Timeout) -> None:
+        if (later := self._budget.while_writing(asyncio.get_running_loop().time())) != clock.when():
+            clock.reschedule(later)
+
+    def _calls_of(self, finished: Finished) -> tuple[ToolCall, ...]:
+        calls = finished.tool_calls or tuple(self.draft.written.calls)
+        return calls if self._model.calls_tools else ()
+
+    def _flaw(self, finished: Finished) -> tuple[GuardEvent, str] | None:
+        """Why the draft is no answer, and what to tell the model."""
+        if self.draft.written.found or finished.tool_calls:
+            correction = prompts.CALL_PROPERLY if self._model.calls_tools else prompts.WRITE_ANSWER
+            return GuardEvent("unusable-reply", "The model wrote a tool call that could not be run."), correction
+        if not self.draft.text:
+            return GuardEvent("unusable-reply", "The model's reply was empty."), prompts.WRITE_ANSWER
+        if only_promises(self.draft.text):
+            return GuardEvent("empty-promise", "The model only announced a search."), prompts.KEEP_PROMISE
+        return None
+
+    async def _run(self, calls: Sequence[ToolCall]) -> list[ToolMessage]:
+        fresh: dict[tuple[str, str], ToolCall] = {}
+        for call in calls:
+            if identity(call) not in self._results and len(fresh) < _MAX_CALLS_A_STEP:
+                fresh.setdefault(identity(call), call)
+        known = len(self._sources)
+        async with asyncio.TaskGroup() as group:
+            for call in fresh.values():
+                group.create_task(self._run_one(call))
+        self._guards.after_retrievals(sum(map(self._retrieves, fresh.values())), found_new=len(self._sources) > known)
+        return [ToolMessage(self._result_of(call, is_fresh=fresh.get(identity(call)) is call), call) for call in calls]
+
+    async def _run_one(self, call: ToolCall) -> None:
+        result = await self._executor.run(call)
+        text = result.text
+        if result.ok and not self._retrieves(call):
+            text = prompts.listed([self._sources.add_text(call.name, text)])
+        self._results[identity(call)] = prompts.as_data(text)
+
+    def _result_of(self, call: ToolCall, *, is_fresh: bool) -> str:
+        if (result := self._results.get(identity(call))) is None:
+            return f"Error: Only {_MAX_CALLS_A_STEP} calls run in one step, and this one did not."
+        return result if is_fresh else f"{prompts.ALREADY_CALLED}\n{result}"
+
+    def _retrieves(self, call: ToolCall) -> bool:
+        return call.name in self._executor.tools and self._executor.tools[call.name].retrieves

@@ -1,0 +1,143 @@
+"""Answers with a chat model: gate -> guarded loop -> check. When the model fails, the answer is quoted."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from msgspec.structs import replace
+
+from citewell.assistant.agent.guards import Budget
+from citewell.assistant.agent.loop import Agent, NoAnswerError
+from citewell.assistant.agent.prompts import listed
+from citewell.assistant.check.checker import Checker
+from citewell.assistant.check.refusals import NOT_FOUND
+from citewell.assistant.guardrails.masking import as_the_model_saw
+from citewell.assistant.memory.fitting import TokenMeter
+from citewell.assistant.memory.history import History
+from citewell.assistant.middleware import WrappedModel, wrap_tool_call
+from citewell.assistant.quoting import NEEDS_EVERY_ROW, NOTHING_FOUND, QuotingAnswerer, not_found
+from citewell.assistant.sources import Sources
+from citewell.assistant.totals import stands_for_many
+from citewell.core.answers import Reply
+from citewell.core.events import Emit, stage
+from citewell.core.settings import Settings
+from citewell.knowledge.access import AccessScope
+from citewell.models.chat import ModelUnavailableError
+from citewell.retrieval.evidence import Evidence, Hit
+from citewell.retrieval.gate import admit_for_model
+from citewell.retrieval.parts import Parts
+from citewell.retrieval.retriever import Retriever
+from citewell.tools.executor import MAX_RESULT_LENGTH, Executor
+from citewell.tools.knowledge import KnowledgeTools
+
+_QUOTED_INSTEAD = "So this answer is quoted from the documents."
+_WRAPPING = ' \n*`"[<'
+
+
+@dataclass(frozen=True)
+class Brief:
+    """All that one written answer starts from."""
+
+    question: str
+    history: History
+    evidence: Evidence
+    sources: Sources
+    """Grows as the model looks things up."""
+    model: WrappedModel
+    scope: AccessScope
+    settings: Settings
+    budget: Budget
+    emit: Emit
+
+
+class WritingAnswerer:
+    def __init__(self, retriever: Retriever, parts: Parts, checker: Checker, quoting: QuotingAnswerer) -> None:
+        self.checker = checker
+        self._retriever = retriever
+        self._parts = parts
+        self._quoting = quoting
+        self._meters: defaultdict[str, TokenMeter] = defaultdict(TokenMeter)
+
+    async def answer(self, brief: Brief) -> Reply:
+        evidence, settings, emit = brief.evidence, brief.settings, brief.emit
+        admission = admit_for_model(evidence, settings)
+        has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
+        if admission.unknown_code or not has_prospects:
+            return await self._quoting.answer(evidence, settings, emit)
+        with stage(emit, "gate") as gate:
+            gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
+
+        self.checker.warm()
+        agent = self._agent(brief)
+        try:
+            with stage(emit, "write"):
+                draft = await agent.answer(brief.question, brief.history.messages)
+        except (ModelUnavailableError, NoAnswerError) as error:
+            agent.draft.restart()
+            return replace(await self._quoting.answer(evidence, settings, emit), notice=f"{error} {_QUOTED_INSTEAD}")
+
+        reply = await self._checked(draft, brief)
+        if reply.outcome == "not_found":
+            agent.draft.restart()
+        return replace(reply, notice=agent.notice or reply.notice)
+
+    def _agent(self, brief: Brief) -> Agent:
+        model, settings = brief.model, brief.settings
+        # At some three characters a token, a part takes a sixth of the context.
+        part_length = min(model.context_tokens // 2, MAX_RESULT_LENGTH // 2)
+        present = partial(_present, brief.sources)
+        tools = KnowledgeTools(self._retriever, self._parts, brief.scope, settings, present, part_length).all()
+        wrap = partial(wrap_tool_call, chain=model.chain)
+        return Agent(
+            model,
+            Executor(tools, timeout=settings.tool_timeout_seconds, emit=brief.emit, wrap=wrap),
+            brief.sources,
+            settings=settings,
+            budget=brief.budget,
+            meter=self._meters[model.name],
+            emit=brief.emit,
+            may_show=partial(_may_show, brief),
+        )
+
+    async def _checked(self, draft: str, brief: Brief) -> Reply:
+        if not _may_answer(brief):
+            return not_found(NOTHING_FOUND, brief.evidence)
+        reply = await self.checker.check(
+            draft,
+            as_the_model_saw(brief.sources, brief.settings),
+            question=brief.evidence.query.text,
+            allow_general=brief.settings.allow_general_knowledge,
+            emit=brief.emit,
+        )
+        if reply.outcome == "not_found":
+            return reply if reply.nearest else not_found(reply.answer, brief.evidence)
+        return not_found(NEEDS_EVERY_ROW, brief.evidence) if _rests_on_some_rows(reply, brief) else reply
+
+
+def _present(sources: Sources, hits: Sequence[Hit]) -> str:
+    return listed([sources.add_passage(hit) for hit in hits])
+
+
+def _may_answer(brief: Brief) -> bool:
+    return bool(brief.sources) or brief.settings.allow_general_knowledge
+
+
+def _may_show(brief: Brief, draft: str) -> bool:
+    """A draft that is likely to be refused waits for the check."""
+    is_refusal = NOT_FOUND.startswith(draft.lstrip(_WRAPPING)[: len(NOT_FOUND)])
+    return not is_refusal and _may_answer(brief) and not _asks_about_every_row(brief)
+
+
+def _asks_about_every_row(brief: Brief) -> bool:
+    passages = [source.text for source in brief.sources]
+    return stands_for_many(brief.question, "\n".join(passages), passages)
+
+
+def _rests_on_some_rows(reply: Reply, brief: Brief) -> bool:
+    """Whether a total or an extreme is taken from a row, or worked out by the model."""
+    passages = [source.text for source in brief.sources]
+    has_own_figure = any(check.verdict != "supported" and re.search(r"\d", check.text) for check in reply.checks)
+    is_one_of_many = any(stands_for_many(brief.question, citation.quote, passages) for citation in reply.citations)
+    return is_one_of_many or (has_own_figure and _asks_about_every_row(brief))
