@@ -18,6 +18,44 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/ai/{role}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * ChooseChat
+         * @description The service is not called, so a model can be chosen while it is down.
+         */
+        put: operations["chooseChatModel"];
+        post?: never;
+        /** RemoveChat */
+        delete: operations["removeChatModel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/ai/{role}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** TestChat */
+        post: operations["testChatModel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/ai/embedding": {
         parameters: {
             query?: never;
@@ -73,6 +111,62 @@ export interface paths {
          * @description Tries the model, and saves nothing.
          */
         post: operations["testEmbedding"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/ai/proxy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** SetProxy */
+        put: operations["setModelProxy"];
+        post?: never;
+        /** RemoveProxy */
+        delete: operations["removeModelProxy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/ai/rerank": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * ChooseReranker
+         * @description A local model is loaded first. A service is not called.
+         */
+        put: operations["chooseReranker"];
+        post?: never;
+        /** ResetReranker */
+        delete: operations["resetReranker"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/ai/rerank/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** TestReranker */
+        post: operations["testReranker"];
         delete?: never;
         options?: never;
         head?: never;
@@ -439,6 +533,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/chat/conversations/{id}/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Summary */
+        get: operations["getSummary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/chat/runs/{id}/events": {
         parameters: {
             query?: never;
@@ -448,6 +559,23 @@ export interface paths {
         };
         /** Follow */
         get: operations["followRun"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chat/runs/{id}/images/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Image */
+        get: operations["getRunImage"];
         put?: never;
         post?: never;
         delete?: never;
@@ -683,19 +811,44 @@ export interface components {
         /** Answer */
         Answer: {
             answer: string;
+            checks?: components["schemas"]["SentenceCheck"][];
             citations: components["schemas"]["Citation"][];
             /** Format: uuid */
             conversationId: string;
             nearest: components["schemas"]["Citation"][];
+            notice?: string | null;
             /** @enum {string} */
             outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
             /** Format: uuid */
             runId: string;
         };
+        /** ChatForm */
+        ChatForm: {
+            apiKey?: string | null;
+            baseUrl?: string | null;
+            /** @default true */
+            callsTools?: boolean;
+            /** @default 128000 */
+            contextTokens?: number;
+            model: string;
+            provider: string;
+        };
+        /** CheckEvent */
+        CheckEvent: {
+            check: components["schemas"]["SentenceCheck"];
+            /** @constant */
+            type: "check";
+        };
         /** ChosenModels */
         ChosenModels: {
+            chat: components["schemas"]["ChatForm"] | null;
             embedding: components["schemas"]["ModelForm"];
+            fallback: components["schemas"]["ChatForm"] | null;
             index: components["schemas"]["IndexState"];
+            presets: components["schemas"]["Presets"];
+            proxy: string | null;
+            rerank: components["schemas"]["ModelForm"];
+            vision: components["schemas"]["ChatForm"] | null;
         };
         /** ChunkInfo */
         ChunkInfo: {
@@ -708,10 +861,9 @@ export interface components {
         };
         /** Citation */
         Citation: {
-            chunkId: number;
+            chunkId: number | null;
             document: string;
-            /** Format: uuid */
-            documentId: string;
+            documentId: string | null;
             heading: string[];
             location: components["schemas"]["Place"];
             number: number;
@@ -723,7 +875,7 @@ export interface components {
              * @enum {string}
              */
             source?: "current" | "changed" | "gone";
-            version: number;
+            version: number | null;
         };
         /** Cited */
         Cited: {
@@ -745,6 +897,13 @@ export interface components {
             /** @enum {string} */
             visibility: "public" | "private";
         };
+        /** ContextUpdateEvent */
+        ContextUpdateEvent: {
+            limitTokens: number;
+            /** @constant */
+            type: "context-update";
+            usedTokens: number;
+        };
         /** ConversationChange */
         ConversationChange: {
             title: string;
@@ -758,6 +917,10 @@ export interface components {
             title: string;
             /** Format: date-time */
             updatedAt: string;
+        };
+        /** ConversationSummary */
+        ConversationSummary: {
+            summary: string | null;
         };
         /** Credentials */
         Credentials: {
@@ -778,6 +941,7 @@ export interface components {
             size: number;
             /** @enum {string} */
             status: "queued" | "processing" | "ready" | "failed";
+            synced: boolean;
             /** Format: date-time */
             updatedAt: string;
             version: number;
@@ -804,10 +968,12 @@ export interface components {
         /** FinalEvent */
         FinalEvent: {
             answer: string;
+            checks?: components["schemas"]["SentenceCheck"][];
             citations: components["schemas"]["Citation"][];
             /** Format: uuid */
             conversationId: string;
             nearest: components["schemas"]["Citation"][];
+            notice?: string | null;
             /** @enum {string} */
             outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
             /** Format: uuid */
@@ -819,6 +985,14 @@ export interface components {
         Formats: {
             extensions: string[];
             maxBytes: number;
+        };
+        /** GuardEvent */
+        GuardEvent: {
+            detail: string;
+            /** @enum {string} */
+            guard: "repeated-call" | "retrieval-misses" | "time-budget" | "step-limit" | "empty-promise" | "unusable-reply" | "blocked";
+            /** @constant */
+            type: "guard";
         };
         /** Health */
         Health: {
@@ -848,7 +1022,8 @@ export interface components {
             answer: components["schemas"]["Answer"] | null;
             /** Format: date-time */
             createdAt: string;
-            events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
+            events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
+            imageCount: number;
             question: string;
             /** Format: uuid */
             runId: string;
@@ -867,8 +1042,7 @@ export interface components {
             apiKey?: string | null;
             baseUrl?: string | null;
             model: string;
-            /** @enum {string} */
-            provider: "local" | "openai";
+            provider: string;
         };
         /** Move */
         Move: {
@@ -949,21 +1123,45 @@ export interface components {
         Portal: {
             collections: string[];
             documentCount: number;
+            hasChatModel: boolean;
             maxQuestionLength: number;
             suggestedQuestions: string[];
             user: components["schemas"]["Account"] | null;
+        };
+        /** Preset */
+        Preset: {
+            baseUrl?: string | null;
+            provider: string;
+        };
+        /** Presets */
+        Presets: {
+            chat: components["schemas"]["Preset"][];
+            embedding: components["schemas"]["Preset"][];
+            rerank: components["schemas"]["Preset"][];
+        };
+        /** ProxyForm */
+        ProxyForm: {
+            url: string;
         };
         /** Question */
         Question: {
             collections?: string[] | null;
             conversationId?: string | null;
-            question: string;
+            images?: string[];
+            /** @default  */
+            question?: string;
+            regenerate?: string | null;
         };
         /** Rebuild */
         Rebuild: {
             done: number;
             error: string | null;
             total: number;
+        };
+        /** RetractEvent */
+        RetractEvent: {
+            /** @constant */
+            type: "retract";
         };
         /** Search */
         Search: {
@@ -992,10 +1190,22 @@ export interface components {
         Selection: {
             ids: string[];
         };
+        /** SentenceCheck */
+        SentenceCheck: {
+            reason?: string | null;
+            sources: number[];
+            text: string;
+            /** @enum {string} */
+            verdict: "supported" | "unsupported" | "general";
+        };
         /** Settings */
         Settings: {
+            /** @default false */
+            allowGeneralKnowledge?: boolean;
             /** @default -2 */
             answerThreshold?: number;
+            blockedInputPatterns?: string[];
+            blockedOutputPatterns?: string[];
             /** @default 20 */
             candidates?: number;
             gateThresholds?: {
@@ -1003,14 +1213,34 @@ export interface components {
             };
             /** @default 60 */
             guestQuestionsPerMinute?: number;
+            /** @default false */
+            logCalls?: boolean;
+            /** @default false */
+            maskPersonalData?: boolean;
+            /** @default 3 */
+            maxRetrievalMisses?: number;
+            /** @default 2 */
+            maxSimilarCalls?: number;
+            /** @default 20 */
+            maxSteps?: number;
+            /** @default 20 */
+            memoryMessages?: number;
             /** @default 5 */
             passages?: number;
+            /** @default false */
+            reviewForBias?: boolean;
             /** @default 20 */
             rrfK?: number;
+            /** @default true */
+            showDetails?: boolean;
             suggestedQuestions?: string[];
             synonyms?: {
                 [key: string]: string[];
             };
+            /** @default 90 */
+            timeBudgetSeconds?: number;
+            /** @default 30 */
+            toolTimeoutSeconds?: number;
         };
         /** SignedIn */
         SignedIn: {
@@ -1058,7 +1288,7 @@ export interface components {
             durationMs?: number | null;
             query?: string | null;
             /** @enum {string} */
-            stage: "rewrite" | "search" | "rerank" | "gate" | "read";
+            stage: "rewrite" | "search" | "rerank" | "gate" | "read" | "images" | "write" | "check";
             /** @enum {string} */
             status: "started" | "done" | "failed" | "skipped";
             /** @constant */
@@ -1081,11 +1311,40 @@ export interface components {
             roots: string[];
             source: components["schemas"]["SourceInfo"] | null;
         };
+        /** ThinkingEvent */
+        ThinkingEvent: {
+            text: string;
+            /** @constant */
+            type: "thinking";
+        };
         /** TokenEvent */
         TokenEvent: {
             text: string;
             /** @constant */
             type: "token";
+        };
+        /** ToolCallEvent */
+        ToolCallEvent: {
+            arguments: string;
+            callId: string;
+            name: string;
+            /** @constant */
+            type: "tool-call";
+        };
+        /** ToolResultEvent */
+        ToolResultEvent: {
+            callId: string;
+            durationMs: number;
+            name: string;
+            ok: boolean;
+            result: string;
+            /** @constant */
+            type: "tool-result";
+        };
+        /** Trial */
+        Trial: {
+            callsTools?: boolean | null;
+            durationMs: number;
         };
         /** Upload */
         Upload: {
@@ -1119,6 +1378,126 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ChosenModels"];
+                };
+            };
+        };
+    };
+    chooseChatModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                role: "chat" | "fallback" | "vision";
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChosenModels"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    removeChatModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                role: "chat" | "fallback" | "vision";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    testChatModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                role: "chat" | "fallback" | "vision";
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChatForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
                 };
             };
         };
@@ -1222,6 +1601,164 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["EmbeddingTrial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    setModelProxy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProxyForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChosenModels"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    removeModelProxy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    chooseReranker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChosenModels"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    resetReranker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    testReranker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -2309,6 +2846,44 @@ export interface operations {
             };
         };
     };
+    getSummary: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationSummary"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
     followRun: {
         parameters: {
             query?: never;
@@ -2328,7 +2903,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getRunImage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/*": string;
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -2403,7 +3017,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
                 };
             };
             /** @description Bad request syntax or unsupported method */

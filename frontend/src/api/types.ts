@@ -3,6 +3,7 @@ import type { components } from './schema'
 type Schemas = components['schemas']
 
 export type Answer = Schemas['Answer']
+export type ChatForm = Schemas['ChatForm']
 export type Citation = Schemas['Citation']
 export type Chunk = Schemas['ChunkInfo']
 export type Collection = Schemas['CollectionInfo']
@@ -12,10 +13,15 @@ export type Place = Schemas['Place']
 export type IndexState = Schemas['IndexState']
 export type ModelForm = Schemas['ModelForm']
 export type Portal = Schemas['Portal']
+export type Preset = Schemas['Preset']
+export type Question = Schemas['Question']
 export type Settings = Required<Schemas['Settings']>
 export type SourceState = NonNullable<Citation['source']>
-export type StageEvent = Schemas['StageEvent']
+export type SentenceCheck = Schemas['SentenceCheck']
 export type SyncState = Schemas['SyncState']
+export type Trial = Schemas['Trial']
 export type Turn = Schemas['Message']
 export type RunEvent = Turn['events'][number]
+export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: Type }>
+export type ContextUse = Omit<EventOf<'context-update'>, 'type'>
 export type Visibility = Collection['visibility']

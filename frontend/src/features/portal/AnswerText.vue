@@ -1,87 +1,87 @@
 <script setup lang="ts">
-import { computed } from 'vue'
+import { refThrottled } from '@vueuse/core'
+import copyToClipboard from 'copy-to-clipboard'
+import { NTooltip, useMessage } from 'naive-ui'
+import { computed, shallowRef } from 'vue'
 import { useI18n } from 'vue-i18n'
 
-import type { Citation } from '@/api/types'
+import type { Citation, SentenceCheck } from '@/api/types'
 
-import { renderAnswer } from './markdown'
+import { answerRenderer, type Mark } from './markdown'
 
-const props = defineProps<{ text: string; citations: Citation[]; quoted: boolean }>()
+const REDRAW_MS = 50
+
+const props = defineProps<{
+  text: string
+  citations: Citation[]
+  checks: SentenceCheck[]
+  quoted: boolean
+  draft: boolean
+}>()
 const emit = defineEmits<{ open: [citation: Citation] }>()
 
 const { t } = useI18n()
-const html = computed(() => {
+const toast = useMessage()
+const render = answerRenderer()
+const streamed = refThrottled(
+  computed(() => props.text),
+  REDRAW_MS,
+)
+const shown = computed(() => (props.draft ? streamed.value : props.text))
+const marks = computed(() => props.checks.map(toMark))
+const blocks = computed(() => {
   const markers = new Map(
     props.citations.map(({ number, document }) => [number, t('portal.citation.marker', { number, document })]),
   )
-  return renderAnswer(props.text, { markers, quoted: props.quoted })
+  const copyLabel = t('portal.message.copyCode')
+  return render(shown.value, { markers, quoted: props.quoted, marks: marks.value, copyLabel })
 })
+const tip = shallowRef<{ x: number; y: number; text: string }>()
 
-function openMarker(event: MouseEvent) {
-  const number = Number((event.target as HTMLElement).dataset.citation)
-  const citation = props.citations.find((candidate) => candidate.number === number)
+function toMark({ text, verdict, sources, reason }: SentenceCheck): Mark {
+  const label = verdict === 'supported' ? '' : t(`portal.check.label.${verdict}`)
+  const meaning = t(`portal.check.meaning.${verdict}`, { sources: sources.join(', ') }, sources.length)
+  return { text, verdict, label, description: [meaning, reason].filter(Boolean).join(' ') }
+}
+
+function explain(event: Event) {
+  const { mark } = (event.target as HTMLElement).dataset
+  const verdict = mark && (event.currentTarget as HTMLElement).querySelector(`.verdict[data-mark="${mark}"]`)
+  if (!verdict) return (tip.value = undefined)
+  const { left, width, bottom } = verdict.getBoundingClientRect()
+  tip.value = { x: left + width / 2, y: bottom, text: marks.value[Number(mark)]!.description }
+}
+
+function press(event: MouseEvent) {
+  const target = event.target as HTMLElement
+  const citation = props.citations.find(({ number }) => number === Number(target.dataset.citation))
   if (citation) emit('open', citation)
+  if (!('copy' in target.dataset)) return
+  const code = target.closest('figure')!.querySelector('code')!.textContent
+  // Without the last line break, a pasted command waits for Enter.
+  if (copyToClipboard(code.trimEnd(), { format: 'text/plain' })) toast.success(t('portal.message.copied'))
 }
 </script>
 
 <template>
-  <!-- eslint-disable-next-line vue/no-v-html -- renderAnswer sanitises it. -->
-  <div class="answer" dir="auto" @click="openMarker" v-html="html" />
+  <div
+    class="answer"
+    :class="{ draft }"
+    @click="press"
+    @mouseover="explain"
+    @focusin="explain"
+    @mouseleave="tip = undefined"
+    @focusout="tip = undefined"
+    @wheel.passive="tip = undefined"
+    @touchmove.passive="tip = undefined"
+    @keydown.esc="tip = undefined"
+  >
+    <!-- eslint-disable-next-line vue/no-v-html -- The renderer sanitises it. -->
+    <div v-for="(html, index) in blocks" :key="index" dir="auto" v-html="html" />
+    <NTooltip v-if="tip" show trigger="manual" placement="bottom" :x="tip.x" :y="tip.y" class="verdict-tip">
+      {{ tip.text }}
+    </NTooltip>
+  </div>
 </template>
 
-<style scoped>
-.answer {
-  display: grid;
-  grid-template-columns: minmax(0, 1fr);
-  gap: 12px;
-  font-size: var(--text-md);
-  line-height: 1.7;
-}
-.answer :deep(:is(ul, ol, pre)) {
-  margin: 0;
-}
-.answer :deep(:is(h1, h2, h3)) {
-  font-size: inherit;
-}
-.answer :deep(mark) {
-  font-weight: 600;
-}
-.answer :deep(blockquote) {
-  padding-inline-start: 16px;
-  border-inline-start: 2px solid var(--line);
-}
-.answer :deep(:is(pre, table)) {
-  display: block;
-  overflow-x: auto;
-  font-size: var(--text-sm);
-}
-.answer :deep(pre) {
-  padding: 12px;
-  border-radius: 8px;
-  background: var(--hover);
-}
-.answer :deep(table) {
-  border-collapse: collapse;
-}
-.answer :deep(:is(th, td)) {
-  padding: 6px 12px;
-  border: 1px solid var(--line);
-  text-align: start;
-}
-.answer :deep([data-citation]) {
-  min-width: 22px;
-  padding: 0 6px;
-  border-radius: 6px;
-  background: var(--accent-soft);
-  color: var(--accent-strong);
-  font-size: var(--text-xs);
-  font-weight: 600;
-  line-height: 22px;
-  text-align: center;
-  vertical-align: 2px;
-}
-.answer :deep([data-citation]:hover) {
-  background: var(--accent);
-  color: var(--page);
-}
-</style>
+<style src="./answer.css"></style>

@@ -1,8 +1,8 @@
 <script setup lang="ts">
 import { MessageCircleOff } from '@lucide/vue'
-import { useMediaQuery, useResizeObserver } from '@vueuse/core'
+import { useDropZone, useMediaQuery, useResizeObserver } from '@vueuse/core'
 import { NButton } from 'naive-ui'
-import { nextTick, onMounted, onUnmounted, ref, shallowRef, useTemplateRef, watch } from 'vue'
+import { computed, nextTick, onMounted, onUnmounted, ref, shallowRef, useTemplateRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { useRouter } from 'vue-router'
 
@@ -15,11 +15,15 @@ import ProblemNote from '@/design/ProblemNote.vue'
 import { usePageTitle } from '@/design/title'
 import DocumentViewer from '@/features/viewer/DocumentViewer.vue'
 
+import AttachedImages from './AttachedImages.vue'
+import { useAttachments } from './attachments'
 import { useChat } from './chat'
 import { useConversations } from './conversations'
+import type { Message } from './message'
 import MessageView from './MessageView.vue'
 import PortalWelcome from './PortalWelcome.vue'
 import QuestionComposer from './QuestionComposer.vue'
+import SourceText from './SourceText.vue'
 
 const props = defineProps<{ portal: Portal; conversationId?: string }>()
 
@@ -29,12 +33,18 @@ const attempt = useAttempt()
 const chat = useChat()
 const conversations = useConversations()
 const draft = ref('')
+const { images, problem: imageProblem, pending, add: attach, remove: detach } = useAttachments()
 const chosen = ref<string[]>([])
 const opened = shallowRef<Citation>()
 const docked = useMediaQuery('(min-width: 1180px)')
 const composer = useTemplateRef('composer')
 const scroller = useTemplateRef('scroller')
 const thread = useTemplateRef('thread')
+const { isOverDropZone } = useDropZone(useTemplateRef('conversation'), {
+  // Dragged text is left to the question's box.
+  dataTypes: (types) => types.some((type) => !type.startsWith('text/')),
+  onDrop: (files) => attach(files ?? []),
+})
 // The view follows a growing answer until the reader scrolls or clicks in the thread.
 let following = true
 
@@ -42,19 +52,38 @@ usePageTitle(() => conversations.list?.items.find(({ id }) => id === chat.conver
 
 const { busy, problem, submit } = useSubmission(async () => {
   const question = draft.value
-  following = true
-  try {
-    await chat.ask(question.trim(), chosen.value)
-  } catch (error) {
-    // Leaving the conversation is no failure.
-    if (error instanceof DOMException && error.name === 'AbortError') return
-    throw error
-  }
+  const sent = [...images.value]
+  const urls = sent.map(({ url }) => url)
+  const text = question.trim() || t('portal.images.defaultQuestion', sent.length)
+  if (!(await taken(chat.ask(text, chosen.value, urls)))) return
+  detach(sent)
   // What was typed while the question was on its way is the start of the next one.
   if (draft.value.startsWith(question)) draft.value = draft.value.slice(question.length)
   if (chat.conversationId && chat.conversationId !== props.conversationId)
     await router.replace({ name: 'conversation', params: { conversationId: chat.conversationId } })
 })
+
+const regenerating = ref(false)
+const latest = computed(() => (chat.running || busy.value || regenerating.value ? undefined : chat.messages.at(-1)))
+
+async function taken(asking: Promise<void>): Promise<boolean> {
+  following = true
+  try {
+    await asking
+    return true
+  } catch (error) {
+    // Leaving the conversation is no failure.
+    if (error instanceof DOMException && error.name === 'AbortError') return false
+    throw error
+  }
+}
+
+async function regenerate(message: Message) {
+  regenerating.value = true
+  opened.value = undefined
+  await attempt(() => taken(chat.regenerate(message, chosen.value)))
+  regenerating.value = false
+}
 
 function ask(question: string) {
   draft.value = question
@@ -89,6 +118,10 @@ watch(
   () => props.conversationId,
   (id) => id !== chat.conversationId && show(id),
 )
+watch(
+  () => chat.running && chat.messages.length === 1 && chat.conversationId,
+  (_, answered) => answered && props.portal.hasChatModel && conversations.awaitTitle(answered),
+)
 useResizeObserver(thread, () => {
   // Scrolling to the question, not the end, keeps the start of a long answer in view.
   if (following) thread.value?.querySelector('article:last-of-type')?.scrollIntoView({ block: 'start' })
@@ -97,7 +130,8 @@ useResizeObserver(thread, () => {
 
 <template>
   <div class="chat">
-    <div class="conversation grow">
+    <div ref="conversation" class="conversation grow">
+      <p v-if="isOverDropZone" class="drop">{{ t('portal.images.drop') }}</p>
       <div
         ref="scroller"
         class="scroller"
@@ -121,29 +155,37 @@ useResizeObserver(thread, () => {
             :message="message"
             :connection="chat.connections[message.runId]"
             :opened="opened"
+            :latest="message === latest"
             @open="opened = $event"
+            @regenerate="regenerate(message)"
             @resume="chat.resume(message.runId)"
-            @retry="ask(message.question)"
+            @retry="message === latest ? regenerate(message) : ask(message.question)"
           />
         </div>
       </div>
       <div v-show="!chat.error" class="dock column stack">
         <ProblemNote :text="problem" />
+        <ProblemNote :text="imageProblem" />
         <QuestionComposer
           ref="composer"
           v-model:question="draft"
           v-model:chosen="chosen"
           :max-length="portal.maxQuestionLength"
           :collections="portal.collections"
-          :sending="busy || chat.loading"
+          :has-images="images.length > 0"
+          :context="chat.context"
+          :sending="busy || regenerating || pending > 0 || chat.loading"
           :answering="!!chat.running"
           @send="submit"
           @stop="attempt(chat.stop)"
-        />
+          @attach="attach"
+        >
+          <AttachedImages :images="images" :preparing="pending > 0" @remove="detach([$event])" />
+        </QuestionComposer>
       </div>
     </div>
     <DocumentViewer
-      v-if="opened"
+      v-if="opened?.documentId"
       :key="`${opened.chunkId} ${opened.quote}`"
       :label="t('portal.passage.label')"
       :document-id="opened.documentId"
@@ -154,6 +196,7 @@ useResizeObserver(thread, () => {
       @checked="chat.noteSource"
       @close="opened = undefined"
     />
+    <SourceText v-else-if="opened" :citation="opened" :docked="docked" @close="opened = undefined" />
   </div>
 </template>
 
@@ -162,7 +205,22 @@ useResizeObserver(thread, () => {
   display: flex;
   height: 100%;
 }
+.drop {
+  position: absolute;
+  inset: 12px;
+  z-index: 1;
+  display: grid;
+  place-items: center;
+  border: 2px dashed var(--accent);
+  border-radius: var(--radius);
+  background: color-mix(in srgb, var(--accent-soft) 90%, transparent);
+  color: var(--accent-strong);
+  font-size: var(--text-md);
+  font-weight: 500;
+  pointer-events: none;
+}
 .conversation {
+  position: relative;
   display: flex;
   flex-direction: column;
 }

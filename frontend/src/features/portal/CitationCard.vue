@@ -21,7 +21,7 @@ const place = usePlace()
     <span class="body">
       <span class="row">
         <strong class="truncate grow">{{ citation.document }}</strong>
-        <span class="score muted small">{{
+        <span v-if="citation.documentId" class="score muted small">{{
           t(citation.score < LOWEST_SHOWN ? 'portal.citation.lowScore' : 'portal.citation.score', {
             score: n(Math.max(citation.score, LOWEST_SHOWN), { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
           })

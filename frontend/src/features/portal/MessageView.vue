@@ -1,8 +1,8 @@
 <script setup lang="ts">
-import { Check, Copy, SearchX } from '@lucide/vue'
+import { Check, Copy, Info, PencilLine, RefreshCw, SearchX } from '@lucide/vue'
 import { refAutoReset } from '@vueuse/core'
 import copyToClipboard from 'copy-to-clipboard'
-import { NButton } from 'naive-ui'
+import { NButton, NImage } from 'naive-ui'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 
@@ -12,12 +12,15 @@ import ProblemNote from '@/design/ProblemNote.vue'
 
 import AnswerText from './AnswerText.vue'
 import { useChat, type Connection } from './chat'
+import CheckSummary from './CheckSummary.vue'
 import CitationCard from './CitationCard.vue'
-import type { Message } from './message'
-import StageTrail from './StageTrail.vue'
+import { isDraft, isQuoted, type Message } from './message'
+import StepTrail from './StepTrail.vue'
 
-const props = defineProps<{ message: Message; connection?: Connection; opened?: Citation }>()
-defineEmits<{ open: [citation: Citation]; resume: []; retry: [] }>()
+const NO_CHECKS: Message['checks'] = []
+
+const props = defineProps<{ message: Message; connection?: Connection; opened?: Citation; latest: boolean }>()
+defineEmits<{ open: [citation: Citation]; resume: []; retry: []; regenerate: [] }>()
 
 const { t } = useI18n()
 const chat = useChat()
@@ -25,7 +28,10 @@ const place = usePlace()
 const copied = refAutoReset(false, 2000)
 const running = computed(() => !props.message.outcome && props.connection !== 'lost')
 const notFound = computed(() => props.message.outcome === 'not_found')
-const quoted = computed(() => props.message.stages.some(({ stage }) => stage === 'read'))
+const draft = computed(() => isDraft(props.message))
+// What a check said of a rejected draft has no place in the reply that replaced it.
+const checks = computed(() => (props.message.outcome === 'answered' ? props.message.checks : NO_CHECKS))
+const regenerable = computed(() => props.latest && !!props.message.outcome && props.message.outcome !== 'failed')
 const passages = computed(() => (notFound.value ? props.message.nearest : props.message.citations))
 const passagesTitle = computed(() => t(notFound.value ? 'portal.message.nearest' : 'portal.message.sources'))
 
@@ -41,8 +47,20 @@ function copy() {
 
 <template>
   <article class="stack" :aria-label="message.question">
+    <div v-if="message.imageCount" class="images">
+      <NImage
+        v-for="number in message.imageCount"
+        :key="number"
+        :src="`/api/chat/runs/${message.runId}/images/${number}`"
+        :alt="t('portal.images.numbered', { number })"
+        :show-toolbar="false"
+        height="112"
+        object-fit="cover"
+      />
+    </div>
     <p class="question verbatim" dir="auto">{{ message.question }}</p>
-    <StageTrail :question="message.question" :stages="message.stages" :running="running" />
+    <StepTrail :question="message.question" :steps="message.steps" :running="running" :answering="!!message.text" />
+    <p v-if="message.notice" class="notice row" role="note"><Info class="warning" />{{ message.notice }}</p>
 
     <div class="reply stack" aria-live="polite" :aria-busy="running">
       <ProblemNote
@@ -57,13 +75,26 @@ function copy() {
           v-if="message.text"
           :text="message.text"
           :citations="message.citations"
-          :quoted="quoted"
+          :checks="checks"
+          :quoted="isQuoted(message)"
+          :draft="draft"
           @open="$emit('open', $event)"
         />
+        <CheckSummary v-if="checks.length" class="standing" :checks="checks" />
+        <p v-else-if="draft && message.text" class="standing row muted">
+          <PencilLine />{{ t(message.outcome ? 'portal.check.never' : 'portal.check.notYet') }}
+        </p>
         <p v-if="message.outcome === 'stopped'" class="muted">{{ t('portal.message.stopped') }}</p>
       </template>
     </div>
 
+    <p v-if="message.failedRetry?.outcome === 'stopped'" class="muted" role="status">
+      {{ t('portal.message.retryStopped') }}
+    </p>
+    <ProblemNote
+      v-else-if="message.failedRetry && message.outcome !== 'failed'"
+      :text="t('portal.message.retryFailed', { reason: message.failedRetry.error })"
+    />
     <p v-if="running && connection === 'reconnecting'" class="warning" role="status">
       {{ t('portal.message.reconnecting') }}
     </p>
@@ -71,7 +102,7 @@ function copy() {
       <NButton size="small" @click="$emit('resume')">{{ t('portal.message.reconnect') }}</NButton>
     </ProblemNote>
 
-    <section v-if="passages.length" class="passages stack" :aria-label="passagesTitle">
+    <section v-if="passages.length && !draft" class="passages stack" :aria-label="passagesTitle">
       <h3 class="eyebrow">{{ passagesTitle }}</h3>
       <CitationCard
         v-for="citation in passages"
@@ -84,10 +115,15 @@ function copy() {
       />
     </section>
 
-    <button v-if="message.outcome === 'answered'" class="copy row muted small" @click="copy">
-      <component :is="copied ? Check : Copy" />
-      <span aria-live="polite">{{ t(copied ? 'portal.message.copied' : 'portal.message.copy') }}</span>
-    </button>
+    <div v-if="message.outcome === 'answered' || regenerable" class="actions row muted small">
+      <button v-if="message.outcome === 'answered'" class="row" @click="copy">
+        <component :is="copied ? Check : Copy" />
+        <span aria-live="polite">{{ t(copied ? 'portal.message.copied' : 'portal.message.copy') }}</span>
+      </button>
+      <button v-if="regenerable" class="row" @click="$emit('regenerate')">
+        <RefreshCw />{{ t('portal.message.regenerate') }}
+      </button>
+    </div>
   </article>
 </template>
 
@@ -100,6 +136,26 @@ function copy() {
   background: var(--hover);
   font-size: var(--text-md);
 }
+.images {
+  display: flex;
+  flex-wrap: wrap;
+  justify-content: end;
+  gap: 8px;
+  margin-bottom: -8px;
+}
+.images :deep(img) {
+  max-width: min(240px, 42vw);
+  border: 1px solid var(--line);
+  border-radius: var(--radius);
+}
+.notice {
+  padding: 10px 12px;
+  border-radius: 8px;
+  background: color-mix(in srgb, var(--warning) 10%, var(--page));
+}
+.standing {
+  margin-top: 10px;
+}
 .reply {
   gap: 4px;
 }
@@ -107,13 +163,15 @@ function copy() {
   gap: 8px;
   margin-top: 4px;
 }
-.copy {
-  justify-self: start;
+.actions {
+  gap: 20px;
+}
+.actions button {
   gap: 6px;
   min-height: 24px;
   border-radius: 4px;
 }
-.copy:hover {
+.actions button:hover {
   color: var(--text);
 }
 </style>

@@ -1,23 +1,40 @@
 <script setup lang="ts">
-import { ArrowUp, Square } from '@lucide/vue'
-import { useTextareaAutosize } from '@vueuse/core'
+import { ArrowUp, ImagePlus, Square } from '@lucide/vue'
+import { useFileDialog, useTextareaAutosize } from '@vueuse/core'
 import { NButton, NSelect } from 'naive-ui'
 import { computed, useTemplateRef } from 'vue'
 import { useI18n } from 'vue-i18n'
 
-const props = defineProps<{ maxLength: number; collections: string[]; sending: boolean; answering: boolean }>()
-const emit = defineEmits<{ send: []; stop: [] }>()
+import type { ContextUse } from '@/api/types'
+import IconButton from '@/design/IconButton.vue'
+
+import { IMAGE_TYPES } from './attachments'
+import UsageRing from './UsageRing.vue'
+
+const props = defineProps<{
+  maxLength: number
+  collections: string[]
+  hasImages: boolean
+  context?: ContextUse
+  sending: boolean
+  answering: boolean
+}>()
+const emit = defineEmits<{ send: []; stop: []; attach: [files: File[]] }>()
 const question = defineModel<string>('question', { required: true })
 const chosen = defineModel<string[]>('chosen', { required: true })
 
 const { t, n } = useI18n()
 const field = useTemplateRef('field')
 useTextareaAutosize({ element: field, input: question })
+const chooser = useFileDialog({ accept: IMAGE_TYPES, reset: true })
+chooser.onChange((files) => files?.length && emit('attach', [...files]))
 
 // Counted in code points, as the server counts.
 const length = computed(() => [...question.value.trim()].length)
 const tooLong = computed(() => length.value > props.maxLength)
-const ready = computed(() => length.value > 0 && !tooLong.value && !props.sending && !props.answering)
+const ready = computed(
+  () => (length.value > 0 || props.hasImages) && !tooLong.value && !props.sending && !props.answering,
+)
 const options = computed(() => props.collections.map((name) => ({ label: name, value: name })))
 
 function send() {
@@ -31,11 +48,20 @@ function onEnter(event: KeyboardEvent) {
   send()
 }
 
+function onPaste(event: ClipboardEvent) {
+  const { files, types } = event.clipboardData!
+  // Office programs put a picture of the copied text beside the text.
+  if (!files.length || (types.includes('text/plain') && types.includes('text/html'))) return
+  event.preventDefault()
+  emit('attach', [...files])
+}
+
 defineExpose({ focus: () => field.value?.focus() })
 </script>
 
 <template>
   <form class="composer card" @submit.prevent="send">
+    <slot />
     <textarea
       ref="field"
       v-model="question"
@@ -46,8 +72,10 @@ defineExpose({ focus: () => field.value?.focus() })
       :aria-invalid="tooLong"
       :placeholder="t('portal.composer.placeholder')"
       @keydown.enter="onEnter"
+      @paste="onPaste"
     />
     <div class="tools row">
+      <IconButton :icon="ImagePlus" :label="t('portal.images.attach')" @click="chooser.open()" />
       <NSelect
         v-if="collections.length > 1"
         v-model:value="chosen"
@@ -71,6 +99,7 @@ defineExpose({ focus: () => field.value?.focus() })
           }}
         </template>
       </span>
+      <UsageRing v-if="context" :context="context" />
       <NButton v-if="answering" circle secondary :aria-label="t('portal.composer.stop')" @click="emit('stop')"
         ><Square fill="currentColor"
       /></NButton>
@@ -113,10 +142,11 @@ textarea::placeholder {
   color: var(--muted);
 }
 .tools {
-  padding: 0 10px 10px 16px;
+  padding: 0 10px 10px;
 }
 .picker {
   width: 170px;
+  min-width: 0;
 }
 .length {
   text-align: end;

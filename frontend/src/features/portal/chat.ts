@@ -2,7 +2,7 @@ import { defineStore } from 'pinia'
 import { computed, ref, shallowReactive, shallowRef } from 'vue'
 
 import { api, unwrap } from '@/api/client'
-import type { Citation, RunEvent, SourceState, Turn } from '@/api/types'
+import type { Citation, Question, RunEvent, SourceState, Turn } from '@/api/types'
 
 import { useConversations } from './conversations'
 import { newMessage, reduce, type Message } from './message'
@@ -24,6 +24,7 @@ export const useChat = defineStore('chat', () => {
   const running = computed(() =>
     messages.value.findLast(({ outcome, runId }) => !outcome && connections.value[runId] !== 'lost'),
   )
+  const context = computed(() => messages.value.findLast((message) => message.context)?.context)
   // What the viewer has found out since the citations arrived.
   const sources = shallowReactive(new WeakMap<Citation, SourceState>())
   // Leaving a conversation drops its requests. Its runs go on in the server.
@@ -65,15 +66,22 @@ export const useChat = defineStore('chat', () => {
     for (const turn of earlier) if (!turn.answer) void resume(turn.runId)
   }
 
+  const ask = (question: string, collections: string[], images: string[]) =>
+    start({ question, collections, images: images.length ? images : undefined }, images.length)
+
+  /** The new answer takes the place of the old one. */
+  const regenerate = ({ runId, question, imageCount }: Message, collections: string[]) =>
+    start({ question, collections, regenerate: runId }, imageCount)
+
   /** Resolves once the server has taken the question; the answer goes on arriving. */
-  async function ask(question: string, collections: string[]) {
+  async function start(asked: Question & { question: string }, imageCount: number) {
     const { signal } = visit
     const body = await unwrap(
       api.POST('/api/chat/stream', {
         body: {
-          question,
+          ...asked,
           conversationId: conversationId.value,
-          collections: collections.length ? collections : undefined,
+          collections: asked.collections?.length ? asked.collections : undefined,
         },
         parseAs: 'stream',
         signal,
@@ -94,7 +102,9 @@ export const useChat = defineStore('chat', () => {
           if (event.type === 'meta' && !runId) {
             runId = event.runId
             conversationId.value = event.conversationId
-            messages.value = [...messages.value, newMessage(event.runId, question)]
+            const replaces = messages.value.find((message) => message.runId === asked.regenerate)
+            const kept = messages.value.filter((message) => message !== replaces)
+            messages.value = [...kept, { ...newMessage(event.runId, asked.question, imageCount), replaces }]
             void conversations.reload()
             accepted()
           }
@@ -107,7 +117,7 @@ export const useChat = defineStore('chat', () => {
   /** Replays a run from its first event, and follows it to the end. */
   async function resume(runId: string) {
     const { signal } = visit
-    update(runId, ({ question }) => newMessage(runId, question))
+    update(runId, ({ question, imageCount, replaces }) => ({ ...newMessage(runId, question, imageCount), replaces }))
     connections.value[runId] = 'live'
     const source: RunSource = {
       signal,
@@ -152,9 +162,11 @@ export const useChat = defineStore('chat', () => {
     error,
     connections,
     running,
+    context,
     open,
     loadEarlier,
     ask,
+    regenerate,
     resume,
     stop,
     noteSource,
@@ -162,8 +174,8 @@ export const useChat = defineStore('chat', () => {
   }
 })
 
-function restore({ runId, question, events, answer }: Turn): Message {
-  const message = events.reduce(reduce, newMessage(runId, question))
+function restore({ runId, question, imageCount, events, answer }: Turn): Message {
+  const message = events.reduce(reduce, newMessage(runId, question, imageCount))
   return answer ? reduce(message, { ...answer, type: 'final' }) : message
 }
 

@@ -1,6 +1,5 @@
 <script setup lang="ts">
 import { useEventListener } from '@vueuse/core'
-import { NInput } from 'naive-ui'
 import { computed, reactive, shallowRef } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { onBeforeRouteLeave } from 'vue-router'
@@ -8,11 +7,12 @@ import { onBeforeRouteLeave } from 'vue-router'
 import { api, unwrap } from '@/api/client'
 import { FormError } from '@/api/requests'
 import type { Settings } from '@/api/types'
-import FormField from '@/design/FormField.vue'
 
 import { fromDraft, isHalfFilled, toDraft } from './draft'
+import LinesField from './LinesField.vue'
 import NumberField from './NumberField.vue'
 import SettingsSection from './SettingsSection.vue'
+import SwitchField from './SwitchField.vue'
 import SynonymEditor from './SynonymEditor.vue'
 
 type Key = keyof Settings
@@ -116,20 +116,129 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
     </div>
   </SettingsSection>
 
+  <SettingsSection
+    v-bind="section('written', ['allowGeneralKnowledge', 'showDetails', 'memoryMessages'], { restorable: true })"
+  >
+    <SwitchField
+      v-model="draft.allowGeneralKnowledge"
+      :label="t('settings.written.allowGeneralKnowledge')"
+      :hint="t('settings.written.allowGeneralKnowledgeHint')"
+    />
+    <SwitchField
+      v-model="draft.showDetails"
+      :label="t('settings.written.showDetails')"
+      :hint="t('settings.written.showDetailsHint')"
+    />
+    <NumberField
+      v-model="draft.memoryMessages"
+      class="narrow"
+      :label="t('settings.written.memoryMessages')"
+      :hint="t('settings.written.memoryMessagesHint')"
+      :min="0"
+      :max="200"
+      whole
+    />
+  </SettingsSection>
+
+  <SettingsSection
+    v-bind="
+      section(
+        'guards',
+        ['maxSteps', 'timeBudgetSeconds', 'toolTimeoutSeconds', 'maxSimilarCalls', 'maxRetrievalMisses'],
+        {
+          restorable: true,
+        },
+      )
+    "
+  >
+    <div class="columns">
+      <NumberField
+        v-model="draft.timeBudgetSeconds"
+        :label="t('settings.guards.timeBudgetSeconds')"
+        :hint="t('settings.guards.timeBudgetSecondsHint')"
+        :min="1"
+        :max="3600"
+      />
+      <NumberField
+        v-model="draft.toolTimeoutSeconds"
+        :label="t('settings.guards.toolTimeoutSeconds')"
+        :hint="t('settings.guards.toolTimeoutSecondsHint')"
+        :min="0.1"
+        :max="3600"
+      />
+      <NumberField
+        v-model="draft.maxSteps"
+        :label="t('settings.guards.maxSteps')"
+        :hint="t('settings.guards.maxStepsHint')"
+        :min="1"
+        :max="100"
+        whole
+      />
+      <NumberField
+        v-model="draft.maxSimilarCalls"
+        :label="t('settings.guards.maxSimilarCalls')"
+        :hint="t('settings.guards.maxSimilarCallsHint')"
+        :min="1"
+        :max="20"
+        whole
+      />
+      <NumberField
+        v-model="draft.maxRetrievalMisses"
+        :label="t('settings.guards.maxRetrievalMisses')"
+        :hint="t('settings.guards.maxRetrievalMissesHint')"
+        :min="1"
+        :max="20"
+        whole
+      />
+    </div>
+  </SettingsSection>
+
+  <SettingsSection
+    v-bind="
+      section('guardrails', [
+        'blockedInputPatterns',
+        'blockedOutputPatterns',
+        'maskPersonalData',
+        'reviewForBias',
+        'logCalls',
+      ])
+    "
+  >
+    <div class="columns">
+      <LinesField
+        v-model="draft.blockedInputPatterns"
+        :label="t('settings.guardrails.blockedInputPatterns')"
+        :hint="t('settings.guardrails.blockedInputPatternsHint')"
+      />
+      <LinesField
+        v-model="draft.blockedOutputPatterns"
+        :label="t('settings.guardrails.blockedOutputPatterns')"
+        :hint="t('settings.guardrails.blockedOutputPatternsHint')"
+      />
+    </div>
+    <SwitchField
+      v-model="draft.maskPersonalData"
+      :label="t('settings.guardrails.maskPersonalData')"
+      :hint="t('settings.guardrails.maskPersonalDataHint')"
+    />
+    <SwitchField
+      v-model="draft.reviewForBias"
+      :label="t('settings.guardrails.reviewForBias')"
+      :hint="t('settings.guardrails.reviewForBiasHint')"
+    />
+    <SwitchField
+      v-model="draft.logCalls"
+      :label="t('settings.guardrails.logCalls')"
+      :hint="t('settings.guardrails.logCallsHint')"
+    />
+  </SettingsSection>
+
   <SettingsSection v-bind="section('portal', ['suggestedQuestions', 'guestQuestionsPerMinute'])">
-    <FormField
-      v-slot="{ input }"
+    <LinesField
+      v-model="draft.suggestedQuestions"
       :label="t('settings.portal.suggestions')"
       :hint="t('settings.portal.suggestionsHint')"
-    >
-      <NInput
-        v-model:value="draft.suggestedQuestions"
-        type="textarea"
-        placeholder=""
-        :autosize="{ minRows: 3 }"
-        :input-props="input"
-      />
-    </FormField>
+    />
     <NumberField
       v-model="draft.guestQuestionsPerMinute"
       class="narrow"

@@ -2,7 +2,13 @@ import { expect, test } from 'vitest'
 
 import { fromDraft, toDraft } from './draft'
 
-const saved = { synonyms: { hq: ['Portland, Maine'] }, suggestedQuestions: ['One?', 'Two?'], passages: 5 }
+const saved = {
+  synonyms: { hq: ['Portland, Maine'] },
+  suggestedQuestions: ['One?', 'Two?'],
+  blockedInputPatterns: ['a{1,2}', 'b'],
+  blockedOutputPatterns: [],
+  passages: 5,
+}
 
 test('untouched settings come back the same, commas included', () => {
   expect(fromDraft(toDraft(saved), saved)).toEqual(saved)

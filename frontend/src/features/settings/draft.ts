@@ -5,11 +5,10 @@ export interface SynonymRow {
   meanings: string
 }
 
+type Lines = 'suggestedQuestions' | 'blockedInputPatterns' | 'blockedOutputPatterns'
+
 /** The settings in the form that people type them. */
-export type Draft = Omit<Settings, 'synonyms' | 'suggestedQuestions'> & {
-  synonyms: SynonymRow[]
-  suggestedQuestions: string
-}
+export type Draft = Omit<Settings, 'synonyms' | Lines> & Record<Lines, string> & { synonyms: SynonymRow[] }
 
 export function toDraft(settings: Settings): Draft {
   return {
@@ -18,6 +17,8 @@ export function toDraft(settings: Settings): Draft {
       .map(([phrase, meanings]) => ({ phrase, meanings: meanings.join(', ') }))
       .sort((one, other) => one.phrase.localeCompare(other.phrase)),
     suggestedQuestions: settings.suggestedQuestions.join('\n'),
+    blockedInputPatterns: settings.blockedInputPatterns.join('\n'),
+    blockedOutputPatterns: settings.blockedOutputPatterns.join('\n'),
   }
 }
 
@@ -35,6 +36,8 @@ export function fromDraft(draft: Draft, saved: Settings): Settings {
     ...draft,
     synonyms: Object.fromEntries(synonyms),
     suggestedQuestions: pieces(draft.suggestedQuestions, /\n/),
+    blockedInputPatterns: pieces(draft.blockedInputPatterns, /\n/),
+    blockedOutputPatterns: pieces(draft.blockedOutputPatterns, /\n/),
   }
 }
 
