@@ -32,6 +32,8 @@ class DocumentInfo(Shape, frozen=True):
     """True also while a newer upload is being read, or has failed."""
     page_count: int | None
     chunk_count: int
+    synced: bool
+    """It came from a sync, not from an upload."""
     updated_at: datetime
 
 
@@ -70,6 +72,7 @@ def describe(document: Document, collection: str) -> DocumentInfo:
         searchable=document.live_version is not None,
         page_count=document.page_count,
         chunk_count=document.chunk_count,
+        synced=document.origin is not None,
         updated_at=document.updated_at,
     )
 

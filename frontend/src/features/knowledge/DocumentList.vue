@@ -108,8 +108,9 @@ async function refresh() {
   await reload()
 }
 
-function remove({ id, name }: DocumentInfo) {
-  confirmDelete(t('knowledge.documents.deleteTitle'), t('knowledge.documents.deleteText', { name }), async () => {
+function remove({ id, name, synced }: DocumentInfo) {
+  const text = t(synced ? 'knowledge.documents.deleteSyncedText' : 'knowledge.documents.deleteText', { name })
+  confirmDelete(t('knowledge.documents.deleteTitle'), text, async () => {
     await unwrap(api.DELETE('/api/admin/knowledge/documents/{id}', { params: { path: { id } } }))
     selected.delete(id)
     await refresh()
