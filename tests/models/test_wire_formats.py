@@ -182,6 +182,7 @@ async def test_nothing_from_the_environment_is_sent(bench, provider, monkeypatch
     "marks",
     [
         ({"index": 0}, {"index": 1}),
+        ({"index": 0, "id": "x"}, {"index": 1, "id": "x"}),
         ({}, {}),
         ({"index": 0, "id": "x"}, {"index": 0, "id": "y"}),
         ({"id": "x"}, {"id": "y"}),
@@ -208,6 +209,22 @@ async def test_arguments_come_as_the_model_wrote_them(bench):
     (finished,) = await deltas_of(bench.model(), ChatRequest(QUESTION.messages, [SEARCH]))
 
     assert (finished.tool_calls[0].arguments, finished.cut_short) == ('{"query": "a', True)
+    bench.service.script("Nine.")
+    await deltas_of(bench.model(), ChatRequest([AssistantMessage("", finished.tool_calls)], [SEARCH]))
+    replayed = bench.service.requests[1].messages[0]["tool_calls"][0]["function"]["arguments"]
+    assert json.loads(replayed) == {"invalid_json": '{"query": "a'}
+
+
+async def test_a_line_separator_in_the_text_does_not_end_an_event(bench):
+    bench.service.script(Raw(['{"choices": [{"delta": {"content": "At\u2028nine."}, "finish_reason": "stop"}]}']))
+
+    assert text_of(await deltas_of(bench.model())) == "At\u2028nine."
+
+
+async def test_a_server_that_does_not_stream_is_understood(bench):
+    bench.service.script(Refuse(200, {"choices": [{"message": {"content": "Nine."}, "finish_reason": "stop"}]}))
+
+    assert text_of(await deltas_of(bench.model())) == "Nine."
 
 
 async def test_an_error_inside_a_stream_is_a_failure(bench):

@@ -59,7 +59,7 @@ class Service:
                 failure = self._refusal(response)
                 if response.status_code not in _PASSING:
                     break
-                pause = max(pause, _retry_after(response))
+                pause = max(pause, retry_after(response))
             if attempt + 1 == patience.tries or time.monotonic() + pause >= deadline:
                 break
             await asyncio.sleep(pause)
@@ -71,7 +71,7 @@ class Service:
     def _refusal(self, response: httpx.Response) -> UnavailableError:
         status = response.status_code
         # A refusal of the key tends to quote a part of it.
-        said = "" if status in {401, 403} else quotable(_message(response), self.key)
+        said = "" if status in {401, 403} else quotable(message_of(response), self.key)
         advice = "Give the address that it redirects to." if response.is_redirect else ADVICE.get(status, "")
         what = f"answered {status}{f' ({said})' if said else ''}. {advice}".strip()
         return self.failure(what, InputRefusedError if status in _ABOUT_THE_INPUT else UnavailableError)
@@ -83,18 +83,20 @@ def quotable(text: str, key: str | None) -> str:
 
 def message_in(body: object) -> str | None:
     match body:
+        case [first, *_]:
+            return message_in(first)
         case {"error": {"message": str(said)}} | {"error": str(said)} | {"message": str(said)} | {"detail": str(said)}:
             return said
     return None
 
 
-def _message(response: httpx.Response) -> str:
+def message_of(response: httpx.Response) -> str:
     with suppress(ValueError):
         return message_in(response.json()) or response.reason_phrase
     return response.reason_phrase
 
 
-def _retry_after(response: httpx.Response) -> float:
+def retry_after(response: httpx.Response) -> float:
     value = response.headers.get("retry-after", "")
     with suppress(ValueError):
         return float(value)

@@ -1,1 +1,1 @@
-"""Chat services. Each provider's module is imported at its first use, because the SDKs take seconds to load."""
+"""Chat services. Each provider's module is imported at its first use, because an SDK takes seconds to load."""

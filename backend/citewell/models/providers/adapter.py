@@ -6,6 +6,8 @@ from typing import Protocol
 
 from citewell.models.chat import ChatRequest, Delta
 
+PURPOSE_HEADER = "x-citewell-purpose"
+
 
 @dataclass(frozen=True)
 class Endpoint:

@@ -1,98 +1,140 @@
-"""OpenAI's chat completions, and the many servers that imitate them."""
+"""OpenAI, and the many servers that imitate it.
 
+Not through the SDK, which takes well over twice the processor time for each token and is slow to import.
+"""
+
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
-from openai import AsyncOpenAI, omit
-from openai.types.chat import ChatCompletionChunk
-from pydantic_ai.messages import ModelResponse
-from pydantic_ai.models.openai import OpenAIChatModel, OpenAIChatModelSettings, OpenAIStreamedResponse
-from pydantic_ai.profiles.openai import OpenAIModelProfile
-from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-from pydantic_ai.settings import ModelSettings
+import httpx
 
 from citewell.models.chat import ChatRequest, Delta
-from citewell.models.providers.adapter import Adapter, Endpoint, ProviderError
-from citewell.models.providers.sdk import UNSENT_KEY, Connection, SdkAdapter
+from citewell.models.providers.adapter import PURPOSE_HEADER, Adapter, Endpoint, ProviderError
+from citewell.models.providers.completions import Completion, to_json
+from citewell.models.proxy import mounts_for
+from citewell.models.service import message_of, retry_after
+
+_LONGEST_EVENT = 16 * 2**20
+_LAST_BYTES_SECONDS = 0.05
 
 
 def connect(endpoint: Endpoint) -> Adapter:
-    connection = Connection(endpoint, "authorization", "Bearer ")
-    client = AsyncOpenAI(api_key=UNSENT_KEY, base_url=endpoint.base_url, http_client=connection.client, max_retries=0)
-    profile = OpenAIModelProfile(
-        openai_chat_streaming_requires_finish_reason=True,
-        openai_chat_streaming_repeats_usage_totals=True,
-        openai_chat_supports_multiple_system_messages=False,
-        openai_supports_strict_tool_definition=False,
-    )
-    provider = OpenAICompatibleProvider(endpoint.provider, openai_client=client, profile=profile)
-    # Ollama and DeepSeek silently ignore the newer name, and OpenAI's reasoning models refuse the older one.
-    is_openai = endpoint.provider == "azure" or client.base_url.host == "api.openai.com"
-    limit_field = "max_completion_tokens" if is_openai else "max_tokens"
-    return _Compatible(_Model(endpoint.model, provider=provider), connection, limit_field)
+    return _Compatible(endpoint)
 
 
-class _Stream(OpenAIStreamedResponse):
-    async def validate_chunks(self) -> AsyncIterator[ChatCompletionChunk]:
-        """Some servers give every tool call the index 0, or none, and tell them apart by id alone."""
-        places: dict[str, int] = {}
-        latest: dict[int, int] = {}
-        async for chunk in super().validate_chunks():
-            delta = chunk.choices[0].delta if chunk.choices else None
-            for call in (delta and delta.tool_calls) or ():
-                is_named = call.function and call.function.name
-                if call.id in places:
-                    latest[call.index] = places[call.id]
-                elif is_named or call.index not in latest:
-                    latest[call.index] = places[call.id or f"#{len(places)}"] = len(places)
-                call.index = latest[call.index]
-            yield chunk
+@dataclass(frozen=True)
+class _Dialect:
+    limit_field: str
+    asks_for_usage: bool = True
+    reasons_with_tools: bool = True
+
+    def after(self, refusal: str) -> "_Dialect":
+        if "stream_options" in refusal and self.asks_for_usage:
+            return replace(self, asks_for_usage=False)
+        if "max_completion_tokens" in refusal:
+            other = "max_completion_tokens" if self.limit_field == "max_tokens" else "max_tokens"
+            return replace(self, limit_field=other)
+        return replace(self, reasons_with_tools=False) if "reasoning_effort" in refusal else self
 
 
-class _Model(OpenAIChatModel):
-    @property
-    def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
-        return _Stream
-
-
-class _Compatible(SdkAdapter):
-    def __init__(self, model: OpenAIChatModel, connection: Connection, limit_field: str) -> None:
-        super().__init__(model, connection)
-        self._limit_field = limit_field
-        self._asks_for_usage = True
-        self._reasons_with_tools = not model.profile.get("openai_chat_function_tools_require_reasoning_off")
+class _Compatible:
+    def __init__(self, endpoint: Endpoint) -> None:
+        assert endpoint.base_url
+        self._url = httpx.URL(f"{endpoint.base_url}/chat/completions")
+        self._client = httpx.AsyncClient(
+            headers={"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
+            proxy=endpoint.proxy,
+            mounts=mounts_for(endpoint.base_url),
+            timeout=httpx.Timeout(None, connect=5),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
+        )
+        self._fields: dict[str, Any] = {"model": endpoint.model, "stream": True}
+        if endpoint.provider == "ollama":
+            # Sent none, Ollama uses 1.0 in place of the model's own, at which small models invent.
+            self._fields["temperature"] = 0.2
+        # Ollama and DeepSeek silently ignore the newer name, and OpenAI's reasoning models refuse the older one.
+        is_openai = endpoint.provider == "azure" or self._url.host == "api.openai.com"
+        self._dialect = _Dialect("max_completion_tokens" if is_openai else "max_tokens")
 
     async def stream(self, request: ChatRequest) -> AsyncGenerator[Delta, None]:
-        tried = set()
-        while True:
-            tried.add((self._limit_field, self._asks_for_usage))
-            limit_field = self._limit_field
-            try:
-                async with aclosing(super().stream(request)) as deltas:
-                    async for delta in deltas:
+        completion = Completion(self)
+        try:
+            async with aclosing(await self._open(request)) as response, aclosing(_events(response)) as events:
+                async for data in events:
+                    for delta in completion.take(data):
                         yield delta
-                return
-            except ProviderError as error:
-                if error.status not in {400, 422}:
-                    raise
-                if "stream_options" in str(error):
-                    self._asks_for_usage = False
-                elif limit_field == "max_tokens" and "max_completion_tokens" in str(error) and "support" in str(error):
-                    self._limit_field = "max_completion_tokens"
-                elif limit_field == "max_completion_tokens" and limit_field in str(error):
-                    self._limit_field = "max_tokens"
-                if (self._limit_field, self._asks_for_usage) in tried:
-                    raise
+        except httpx.HTTPError as error:
+            raise ProviderError(str(error) or type(error).__name__) from error
+        yield completion.finished()
 
-    def _settings(self, request: ChatRequest) -> ModelSettings:
-        body: dict[str, object] = {self._limit_field: request.max_tokens} if request.max_tokens else {}
-        if not self._asks_for_usage:
-            body["stream_options"] = omit
-        settings = OpenAIChatModelSettings(extra_body=body)
-        if request.tools and not self._reasons_with_tools:
-            settings["openai_reasoning_effort"] = "none"
-        return settings
+    async def close(self) -> None:
+        await self._client.aclose()
 
-    def _is_whole(self, response: ModelResponse) -> bool:
-        """The profile has raised if there was no finish reason, and servers invent reasons of their own."""
-        return True
+    async def _open(self, request: ChatRequest) -> httpx.Response:
+        dialect, refused = self._dialect, []
+        while True:
+            body = self._body(request, dialect)
+            sent = self._client.build_request("POST", self._url, json=body, headers={PURPOSE_HEADER: request.purpose})
+            response = await self._client.send(sent, stream=True)
+            if response.is_success:
+                self._dialect = dialect
+                return response
+            async with aclosing(response):
+                await response.aread()
+            refused.append(body)
+            if response.status_code in {400, 422}:
+                dialect = dialect.after(response.text)
+            if self._body(request, dialect) in refused:
+                raise ProviderError(
+                    message_of(response), status=response.status_code, retry_after=retry_after(response)
+                )
+
+    def _body(self, request: ChatRequest, dialect: _Dialect) -> dict[str, Any]:
+        body = self._fields | {"messages": [to_json(message, self) for message in request.messages]}
+        if dialect.asks_for_usage:
+            body["stream_options"] = {"include_usage": True}
+        if request.max_tokens:
+            body[dialect.limit_field] = request.max_tokens
+        if request.tools:
+            functions = [
+                {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+                for tool in request.tools
+            ]
+            body["tools"] = [{"type": "function", "function": function} for function in functions]
+            if not dialect.reasons_with_tools:
+                body["reasoning_effort"] = "none"
+        return body
+
+
+async def _events(response: httpx.Response) -> AsyncGenerator[bytes, None]:
+    """The data of each server-sent event, or else the whole body."""
+    # Not `aiter_lines`, which also breaks at the Unicode separators that JSON strings may hold.
+    blocks, rest, other, is_stream = response.aiter_bytes(), b"", bytearray(), False
+    async for block in blocks:
+        *lines, rest = (rest + block).split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:"):
+                is_stream, data = True, line[5:].strip()
+                if data == b"[DONE]":
+                    await _drain(blocks)
+                    return
+                if data:
+                    yield data
+            elif not is_stream:
+                other += line
+        if len(rest) + len(other) > _LONGEST_EVENT:
+            raise ProviderError("Its reply is no chat completion")
+    last = rest.removeprefix(b"data:").strip() if rest.startswith(b"data:") else b"" if is_stream else other + rest
+    if last and last != b"[DONE]":
+        yield bytes(last)
+
+
+async def _drain(blocks: AsyncIterator[bytes]) -> None:
+    """A connection is used again only if its response was read to the end."""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(_LAST_BYTES_SECONDS):
+            async for _ in blocks:
+                pass

@@ -12,7 +12,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from citewell.models.chat import ChatRequest, Delta, Finished, TextDelta, ThinkingDelta, ToolCall
-from citewell.models.providers.adapter import Endpoint, ProviderError
+from citewell.models.providers.adapter import PURPOSE_HEADER, Endpoint, ProviderError
 from citewell.models.providers.messages import Replay, to_wire
 from citewell.models.proxy import mounts_for
 from citewell.models.service import message_in
@@ -20,9 +20,8 @@ from citewell.models.service import message_in
 UNSENT_KEY = "unsent"
 """Keeps an SDK from looking for a key in the environment. `Connection` sends the real one."""
 
-_PURPOSE = "x-citewell-purpose"
 _SENT_HEADERS = frozenset(
-    {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", _PURPOSE}
+    {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", PURPOSE_HEADER}
     | {"anthropic-version", "anthropic-beta"}
 )
 
@@ -30,9 +29,9 @@ _SENT_HEADERS = frozenset(
 class Connection:
     """The HTTP client under an SDK, which decides what leaves the server."""
 
-    def __init__(self, endpoint: Endpoint, key_header: str, key_prefix: str = "") -> None:
+    def __init__(self, endpoint: Endpoint, key_header: str) -> None:
         assert endpoint.base_url
-        self._credentials = {key_header: key_prefix + endpoint.key} if endpoint.key else {}
+        self._credentials = {key_header: endpoint.key} if endpoint.key else {}
         self.responses: ContextVar[list[httpx2.Response]] = ContextVar("responses")
         self.client = httpx2.AsyncClient(
             proxy=endpoint.proxy,
@@ -43,7 +42,7 @@ class Connection:
         )
 
     async def _sign(self, request: httpx2.Request) -> None:
-        # The SDKs add organisations, projects and headers of any name from the environment.
+        # The SDKs add tokens and headers of any name from the environment.
         for name in set(request.headers) - _SENT_HEADERS:
             del request.headers[name]
         request.headers.update(self._credentials)
@@ -62,13 +61,16 @@ class SdkAdapter:
             ToolDefinition(name=tool.name, description=tool.description, parameters_json_schema=tool.parameters)
             for tool in request.tools
         ]
+        settings = ModelSettings(extra_headers={PURPOSE_HEADER: request.purpose})
+        if request.max_tokens:
+            settings["max_tokens"] = request.max_tokens
         responses: list[httpx2.Response] = []
         self._connection.responses.set(responses)
         try:
             async with model_request_stream(
                 self._model,
                 to_wire(request.messages, self),
-                model_settings=self._settings(request) | ModelSettings(extra_headers={_PURPOSE: request.purpose}),
+                model_settings=settings,
                 model_request_parameters=ModelRequestParameters(function_tools=tools),
                 instrument=False,
             ) as events:
@@ -82,7 +84,7 @@ class SdkAdapter:
             # Not every SDK closes a stream that is left early.
             for each in responses:
                 await each.aclose()
-        if not self._is_whole(response):
+        if response.finish_reason is None and "finish_reason" not in (response.provider_details or {}):
             raise ProviderError("The stream ended before the reply did")
         yield Finished(
             tuple(ToolCall(call.tool_call_id, call.tool_name, _arguments(call)) for call in response.tool_calls),
@@ -94,12 +96,6 @@ class SdkAdapter:
 
     async def close(self) -> None:
         await self._connection.client.aclose()
-
-    def _settings(self, request: ChatRequest) -> ModelSettings:
-        return ModelSettings(max_tokens=request.max_tokens) if request.max_tokens else ModelSettings()
-
-    def _is_whole(self, response: wire.ModelResponse) -> bool:
-        return response.finish_reason is not None or "finish_reason" in (response.provider_details or {})
 
 
 def _delta(event: wire.ModelResponseStreamEvent) -> Delta | None:
