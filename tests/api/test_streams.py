@@ -19,9 +19,9 @@ async def release_reader(admin, monkeypatch):
     await admin.upload("leave.md", LEAVE)
     release, read = asyncio.Event(), LocalReader.read
 
-    async def held(*arguments):
+    async def held(*arguments, **options):
         await release.wait()
-        return await read(*arguments)
+        return await read(*arguments, **options)
 
     monkeypatch.setattr(LocalReader, "read", held)
     return release
