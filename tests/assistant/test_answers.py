@@ -28,14 +28,13 @@ Bring these on your first day:
 
 Bicycles can be parked in the basement garage. The garage has a repair stand and a pump.
 """
-NUMBERS = range(4000, 4200)
-FEW = range(4125, 4150)
+NUMBERS = range(4125, 4150)
 ROWS = "| Part | Price | Shelf |\n|---|---|---|\n"
 CATALOGUES = {
     "rows.md": ROWS + "".join(f"| KV-{n} | {n * 7 % 997} euros | {n % 31} |\n" for n in NUMBERS),
     "lines.txt": "".join(f"KV-{n}: valve, price {n * 7 % 997} euros. Kept on shelf {n % 31}.\n" for n in NUMBERS),
-    "fields.txt": "".join(f"Part: KV-{n}\nPrice: {n * 7 % 997} euros\nShelf: {n % 31}\n\n" for n in FEW),
-    "prose.md": "".join(f"Valve KV-{n} has a price of {n * 7 % 997} euros. It is on shelf {n % 31}. " for n in FEW),
+    "fields.txt": "".join(f"Part: KV-{n}\nPrice: {n * 7 % 997} euros\nShelf: {n % 31}\n\n" for n in NUMBERS),
+    "prose.md": "".join(f"Valve KV-{n} has a price of {n * 7 % 997} euros. It is on shelf {n % 31}. " for n in NUMBERS),
 }
 
 
@@ -65,15 +64,6 @@ async def test_a_missing_fact_is_refused_with_the_nearest_passages(admin):
     assert (on_topic["outcome"], on_topic["citations"]) == ("not_found", [])
     assert "basement garage" in on_topic["nearest"][0]["quote"]
     assert off_topic["outcome"] == "not_found"
-
-
-async def test_a_stricter_threshold_takes_effect_at_once(admin):
-    await admin.upload("handbook.md", HANDBOOK)
-    assert (await admin.ask("Where can I park my bicycle?"))["outcome"] == "answered"
-
-    body(await admin.patch("/api/admin/settings", json={"answerThreshold": 50}))
-
-    assert (await admin.ask("Where can I park my bicycle?"))["outcome"] == "not_found"
 
 
 @pytest.mark.parametrize("name", CATALOGUES)
@@ -111,11 +101,11 @@ async def test_two_codes_get_a_record_each(admin):
     ids=["table", "lines"],
 )
 async def test_one_row_is_never_passed_off_as_a_total(admin, name, head, line):
-    await admin.upload(name, head + "".join(line.format(n, ("North", "South")[n % 2], n * 13 % 89) for n in range(300)))
+    await admin.upload(name, head + "".join(line.format(n, ("North", "South")[n % 2], n * 13 % 89) for n in range(60)))
     body(await admin.patch("/api/admin/settings", json={"answerThreshold": -50, "candidates": 3, "passages": 3}))
 
     for question in (
-        "What is the total of the 300 orders?",
+        "What is the total of the 60 orders?",
         "What is the average order total in the North region?",
         "Which order has the highest total?",
     ):

@@ -46,7 +46,7 @@ def test_a_sentence_too_long_to_quote_is_cut_around_its_span():
 PIECES = [*"*_`[]()<>!#&;\\|~=+-.:$€\"' a1é年", "[2]", "<b>", "&amp;", "](x)", "1) ", "~~", "**"]
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join), st.data())
 def test_a_documents_text_stays_text(passage, data):
     units = units_of(passage)

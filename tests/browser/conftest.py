@@ -14,7 +14,9 @@ async def browser():
     assert chromium, "The browser tests need Chromium on PATH."
     assert (FOLDER / "index.html").is_file(), "Build the web app first: npm run build, in frontend/."
     expect.set_options(timeout=30_000)
-    async with async_playwright() as playwright, await playwright.chromium.launch(executable_path=chromium) as browser:
+    # Drawing with an emulated GPU takes a whole core.
+    options = {"executable_path": chromium, "args": ["--disable-gpu", "--disable-software-rasterizer"]}
+    async with async_playwright() as playwright, await playwright.chromium.launch(**options) as browser:
         yield browser
 
 

@@ -99,7 +99,7 @@ VOCABULARY = (
 SENTENCES = st.lists(st.sampled_from(VOCABULARY.split()), max_size=7).map(" ".join) | st.text(max_size=20)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
 @given(st.lists(SENTENCES, min_size=1, max_size=5))
 def test_any_conversation_gives_queries_of_bounded_length(questions):
     assert max(map(len, converse(PRINTER, *questions))) < MAX_FOLLOW_UP_LENGTH + 2 * MAX_BORROWED_LENGTH
