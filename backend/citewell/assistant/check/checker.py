@@ -11,6 +11,7 @@ from citewell.assistant.check.claims import GENERAL, UNSUPPORTED, Claim, Draft, 
 from citewell.assistant.check.refusals import NOT_FOUND
 from citewell.assistant.check.statements import Statement, statements_of
 from citewell.assistant.check.support import Finding, Judge
+from citewell.assistant.check.wording import clauses_by_value, full_clauses
 from citewell.assistant.sources import Sources
 from citewell.core.answers import Citation, Reply, SentenceCheck
 from citewell.core.events import CheckEvent, Emit, stage
@@ -27,6 +28,7 @@ _NOT_FOUND = "I could not find this in the knowledge base."
 _NO_MODEL = "The checking model is not ready, so sentences were held to the sources' own words."
 _TOO_LONG = "This is too long to be checked."
 _NEAREST = 3
+_AT_ONCE = 4
 _MAX_CITED = 4
 _MAX_OTHERS = 2
 _MAX_QUOTE_LENGTH = 1500
@@ -67,7 +69,11 @@ class Checker:
             if judge.model is None:
                 judge.shortcomings.add(_NO_MODEL)
             library = await asyncio.to_thread(_read, sources)
-            findings = await asyncio.gather(*(_find(judge, claim, library) for claim in parsed.claims[:MAX_CLAIMS]))
+            claims = parsed.claims[:MAX_CLAIMS]
+            findings: list[Finding] = []
+            # A few at a time, so that a long answer does not hold up the event loop.
+            for first in range(0, len(claims), _AT_ONCE):
+                findings += await asyncio.gather(*(_find(judge, c, library) for c in claims[first : first + _AT_ONCE]))
             findings += [Finding(reason=_TOO_LONG)] * (len(parsed.claims) - len(findings))
             checks = [
                 _verdict(claim, finding, allow_general=allow_general)
@@ -106,7 +112,7 @@ def _read(sources: Sources) -> Library:
 
 
 async def _find(judge: Judge, claim: Claim, library: Library) -> Finding:
-    """In each source that it cites, then in those together, then in the likeliest others."""
+    """In each source that it cites, then in those together, then in the likeliest others, alone and in a pair."""
     if len(claim.text) > MAX_CLAIM_LENGTH:
         return Finding(reason=_TOO_LONG)
     cited = [number for number in claim.cited if number in library][:_MAX_CITED]
@@ -121,6 +127,8 @@ async def _find(judge: Judge, claim: Claim, library: Library) -> Finding:
     tries = [[number] for number in others]
     if len(cited) > 1 and not any(finding.is_contradicted for finding in findings):
         tries.insert(0, cited)
+    elif others and len(library) > 1 and max(len(full_clauses(claim.text)), len(clauses_by_value(claim.text))) > 1:
+        tries.append([*cited, *others][:2])
     for numbers in tries:
         findings.append(await judge.weigh(claim, [each for number in numbers for each in library[number][0]]))
         if findings[-1].statements:

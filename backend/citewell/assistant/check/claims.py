@@ -40,7 +40,8 @@ class Claim:
     """A table row, without the names of its columns."""
 
     def marked(self, numbers: list[int]) -> str:
-        body = self.markdown if self.cells else self.markdown.rstrip(_CLOSING)
+        is_whole = self.cells or re.search(r"\.\w\.\Z", self.markdown[-3:])
+        body = self.markdown if is_whole else self.markdown.rstrip(_CLOSING)
         return f"{body} {''.join(f'[{number}]' for number in numbers)}{self.markdown[len(body) :]}"
 
 

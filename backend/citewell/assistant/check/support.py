@@ -4,11 +4,12 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from citewell.assistant.check import wording
 from citewell.assistant.check.claims import Claim
 from citewell.assistant.check.statements import Statement, about, as_premise
-from citewell.assistant.check.values import Value, values_in
+from citewell.assistant.check.values import Value, respelt, values_in
 from citewell.knowledge.terms import content_terms, words_in
 from citewell.models.language import is_english
 from citewell.models.protocols import Entailer
@@ -30,6 +31,7 @@ _MAX_WIDE_STATEMENTS = 8
 _MAX_CANDIDATES = 40
 _BARE_WORDS = 4
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|He|She|However|Otherwise|Instead|Then)\b")
+_YES_OR_NO = re.compile(r"\W*(?:(yes)|no)(?:\W+(?:you|they|it|there|we) [a-z'’]+(?: not)?)?\W*", re.IGNORECASE)
 _NOT_SAID = "The sources do not say this."
 _SAID_OTHERWISE = "The sources say otherwise."
 
@@ -53,9 +55,9 @@ class Judge:
 
     async def weigh(self, claim: Claim, statements: Sequence[Statement]) -> Finding:
         text = wording.assertion(claim.text)
-        if answer := re.fullmatch(r"\W*(?:(yes)|no)\W*", text, re.IGNORECASE):
+        if answer := _YES_OR_NO.fullmatch(claim.text):
             text = wording.as_statement(self.question, affirmed=bool(answer[1])) or ""
-        if not (text and statements):
+        if not (statements and content_terms(text)):
             return Finding(reason=_NOT_SAID)
         words = words_in(text)
         terms = frozenset(content_terms(text))
@@ -63,19 +65,21 @@ class Judge:
             if statement.terms == terms and words_in(statement.text) == words and not _missing(text, [statement]):
                 return Finding([statement])
         is_bare = not answer and not claim.cells and len(words) <= _BARE_WORDS
-        finding = await self._weigh(text, claim.cells or (text if is_bare else None), statements)
+        finding = await self._weigh(text, claim.cells or (text if is_bare else None), statements, claim.cited)
         clauses = [text] if claim.cells else wording.full_clauses(text)
         if finding.statements or finding.reason != _NOT_SAID or len(clauses) == 1:
             return finding
         found: list[Statement] = []
         for clause in clauses:
-            part = await self._weigh(clause, None, statements)
+            part = await self._weigh(clause, None, statements, claim.cited)
             if not part.statements:
                 return part
             found += part.statements
         return Finding(found)
 
-    async def _weigh(self, text: str, fragment: str | None, statements: Sequence[Statement]) -> Finding:
+    async def _weigh(
+        self, text: str, fragment: str | None, statements: Sequence[Statement], cited: Sequence[int]
+    ) -> Finding:
         """A fragment is a table's cells, or an answer too short to mean anything without the question."""
         terms = frozenset(content_terms(fragment or text))
         asked = frozenset(content_terms(self.question))
@@ -91,8 +95,9 @@ class Judge:
         shared = _share(plain, premise)
 
         for clause in [text] if fragment else wording.clauses_by_value(text):
-            if lacking := _missing(clause, about(frozenset(content_terms(fragment or clause)), statements)):
-                rivals = any(value.unit == lacking.unit for each in chosen for value in values_in(each.text))
+            relevant = about(frozenset(content_terms(fragment or clause)), statements)
+            if lacking := _missing(clause, relevant) or _misplaced(clause, relevant):
+                rivals = any(value.is_rival_of(lacking) for each in chosen for value in values_in(each.text))
                 reason = f"The sources do not give {lacking.written.strip()} for this."
                 return Finding(reason=reason, is_contradicted=rivals and shared >= _SAME_TOPIC)
         if name := wording.missing_name(fragment or text, as_premise(statements)):
@@ -103,7 +108,8 @@ class Judge:
         agrees = wording.is_negated(text) == any(wording.is_negated(f"{each.lead_in} {each.text}") for each in chosen)
         if fragment and plain and shared == 1 and agrees:
             return Finding(chosen)
-        if is_english(text) != is_english(premise) and values:
+        is_cited = all(each.source.number in cited for each in chosen)
+        if is_english(text) != is_english(premise) and is_cited and agrees and any(value.unit for value in values):
             self.shortcomings.add("In a translated sentence, only values and names were checked.")
             return Finding(chosen)
         if not (is_english(text) and is_english(premise)):
@@ -124,14 +130,14 @@ class Judge:
         for tried in [chosen] if wide == chosen else [chosen, wide]:
             premise = as_premise(tried)
             shared = _share(terms, premise)
-            if shared < _ENOUGH_FOR_THE_MODEL:
+            if shared < _ENOUGH_FOR_THE_MODEL and not values_in(text):
                 continue
             if self.calls >= MAX_MODEL_CALLS:
                 self.shortcomings.add("The answer is long, so a part of it was held to the sources' own words.")
                 return None
             self.calls += 1
             try:
-                verdict = await self.model.judge(premise, text)
+                verdict = await self.model.judge(premise, respelt(text, (v for each in tried for v in each.values)))
             except Exception:
                 logger.exception("The entailment model failed")
                 self.model = None
@@ -158,7 +164,7 @@ def _choose(terms: frozenset[str], values: list[Value], statements: Sequence[Sta
         chosen.add(best)
         terms -= best.terms
         values = [value for value in values if not value.is_among(best.values)]
-    for previous, statement in zip(statements, statements[1:], strict=False):
+    for previous, statement in pairwise(statements):
         if statement in chosen and previous.source is statement.source and _LEANS_BACK.match(statement.text):
             chosen.add(previous)
     return [statement for statement in statements if statement in chosen]
@@ -166,6 +172,20 @@ def _choose(terms: frozenset[str], values: list[Value], statements: Sequence[Sta
 
 def _missing(text: str, statements: Sequence[Statement]) -> Value | None:
     return next((value for value in values_in(text) if not any(value.is_among(s.values) for s in statements)), None)
+
+
+def _misplaced(clause: str, statements: Sequence[Statement]) -> Value | None:
+    """A value that stands only in a statement about something else, while the fitting one gives another."""
+    terms, values = wording.plain_terms(clause), values_in(clause)
+    fit = {statement: len(statement.terms & terms) for statement in statements}
+    for value in values:
+        best = max(fit[each] for each in statements if value.is_among(each.values))
+        for statement in statements:
+            if fit[statement] > 2 * best + 1 and any(
+                other.is_rival_of(value) and not other.is_among(values) for other in values_in(statement.text)
+            ):
+                return value
+    return None
 
 
 def _share(terms: frozenset[str], premise: str) -> float:

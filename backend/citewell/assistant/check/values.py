@@ -24,6 +24,11 @@ class Value:
             for other in others
         )
 
+    def is_rival_of(self, other: "Value") -> bool:
+        """Another amount of the same thing, or the same amount of another."""
+        is_same_amount, is_same_unit = bool(self.readings & other.readings), self.unit == other.unit
+        return bool(self.unit and other.unit) and is_same_amount != is_same_unit
+
 
 def _any_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -89,6 +94,17 @@ def values_offered(text: str) -> list[Value]:
     return values
 
 
+def respelt(text: str, others: Iterable[Value]) -> str:
+    """With its values written as the others are. A small model takes "€349" to contradict "349 euros"."""
+    spellings = {(other.readings, other.unit): other.written for other in others if not other.is_implied}
+    for value in values_in(text):
+        spelling = spellings.get((value.readings, value.unit))
+        if spelling and value.unit != "calendar year":
+            pattern = rf"(?<![\w.,]){re.escape(value.written)}(?!\w|[.,]\d)"
+            text = re.sub(pattern, spelling, text, flags=re.IGNORECASE)
+    return text
+
+
 def _date(match: re.Match[str]) -> Iterator[Value]:
     day, month = int(match["day"]), words.MONTHS.get(match["month"]) or int(match["month"])
     year = match["year"] and match["year"].rjust(4, "0").replace("00", "20", len(match["year"]) == 2)
@@ -130,14 +146,14 @@ def _digits(match: re.Match[str]) -> Iterator[Value]:
     if re.fullmatch(r"\d+\.(?!000)\d{3}", digits):
         amounts.add(Decimal(digits))
     scale = (match["scale"] or match["myriad"] or "").strip()
-    unit = _unit(match)
+    unit, written = _unit(match)
     if scale == "m" and unit not in words.CURRENCIES.values():
         scale, unit = "", "metre"
     factor = (words.SCALES | words.SHORT_SCALES).get(scale, 1) * (-1 if match["sign"] else 1)
     if not unit and _CODE_BEFORE.search(match.string[max(0, match.start() - 6) : match.start()]):
         yield Value(match[0], frozenset(map(_key, amounts)), "code", is_implied=True)
     else:
-        yield from _amount(match[0], {amount * factor for amount in amounts}, unit)
+        yield from _amount(written, {amount * factor for amount in amounts}, unit)
 
 
 def _words(match: re.Match[str]) -> Iterator[Value]:
@@ -149,13 +165,13 @@ def _words(match: re.Match[str]) -> Iterator[Value]:
             current = (current or 1) * words.SCALES[word]
         else:
             total, current = total + (current or 1) * words.SCALES[word], 0
-    unit = _unit(match)
+    unit, written = _unit(match)
     # Without a unit, "one" is mostly a pronoun.
-    yield from _amount(match[0], {Decimal(total + current)}, unit, is_implied=match[0] == "one" and not unit)
+    yield from _amount(written, {Decimal(total + current)}, unit, is_implied=match[0] == "one" and not unit)
 
 
 def _implied(match: re.Match[str]) -> Iterator[Value]:
-    word, unit = match[0], _unit(match)
+    word, (unit, _) = match[0], _unit(match)
     if word in words.LOOSE_NUMBERS:
         if unit or word not in {"a", "an", "per", "each", "every"}:
             yield from _amount(word, {Decimal(str(words.LOOSE_NUMBERS[word]))}, unit, is_implied=True)
@@ -166,11 +182,14 @@ def _implied(match: re.Match[str]) -> Iterator[Value]:
     yield from _amount(word, {Decimal(number)}, unit, is_implied=True)
 
 
-def _unit(match: re.Match[str]) -> str | None:
+def _unit(match: re.Match[str]) -> tuple[str | None, str]:
+    """And the value as it is written, with its currency."""
     if before := _UNIT_BEFORE.search(match.string[max(0, match.start() - 10) : match.start()]):
-        return words.CURRENCIES[before[1]]
+        return words.CURRENCIES[before[1]], before[0] + match[0]
     after = _UNIT_AFTER.match(match.string, match.end())
-    return words.UNITS[after[1]] if after else None
+    if not after:
+        return None, match[0]
+    return words.UNITS[after[1]], match[0] + (after[0] if after[0].strip() in words.CURRENCIES else "")
 
 
 def _amount(written: str, amounts: set[Decimal], unit: str | None, *, is_implied: bool = False) -> Iterator[Value]:
