@@ -81,8 +81,10 @@ async def admin(server):
 
 
 @pytest.fixture
-async def chat_server(admin):
+async def chat_server(admin, models):
     """Already chosen as the chat model."""
+    # Fetching it takes longer than an answer waits for it.
+    await models.entailer()
     async with scripted_chat() as service:
         body(await admin.put("/api/admin/ai/chat", json=service.form()))
         yield service
