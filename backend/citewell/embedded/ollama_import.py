@@ -40,7 +40,9 @@ class ModelFiles:
 
 def model_files(name: str) -> ModelFiles | None:
     """None when the name is that of an Ollama model."""
-    path = Path(name).expanduser()
+    if not name:
+        raise InvalidInputError("The name is empty. Give that of a model, or a folder.")
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
     if path.is_dir():
         return _chosen([file.name for file in path.iterdir()], path.joinpath)
     if path.is_file():

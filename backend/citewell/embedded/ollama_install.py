@@ -6,14 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import psutil
+
 from citewell.core.errors import InvalidInputError, SetupError
 from citewell.embedded.ollama_api import OllamaApi, OllamaError, Report
 from citewell.embedded.ollama_import import ModelFiles
 
 _TRIAL_QUESTION = "What is the capital of France?"
-_TRIAL_TOKENS = 16
+_TRIAL_TOKENS = 40  # Enough for a model that reasons first to name the subject.
 # Four bits a weight cost a very small model much of its sense, and save little.
 _SMALL_MODEL_BYTES = 2_000_000_000
+# Ollama's threads wait for one another, so it all but stops when one of them shares a core with Citewell's own work.
+_FEW_CORES = 4
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ async def _import(api: OllamaApi, name: str, model: ModelFiles, report: Report) 
         await api.create(name, recipe, report)
     except OllamaError as error:
         raise SetupError(
-            f"Ollama could not import it: {error}. An import needs free disk space of three times the model's size. "
+            f"Ollama could not import it: {error}. An import needs free disk space of four times the model's size. "
             "If Ollama cannot convert this kind of model, give a GGUF copy of it, or its name in Ollama's library."
         ) from error
 
@@ -79,6 +83,8 @@ async def _fit_and_try(api: OllamaApi, name: str, wanted_tokens: int, report: Re
         # Ollama's OpenAI API takes no size for the window, and silently drops what overflows the default one.
         # Nor does it end a model that rambles before it has filled that window ten times.
         parameters = {"num_ctx": context, "num_predict": context // 4}
+        if (cores := psutil.cpu_count(logical=False) or 1) <= _FEW_CORES:
+            parameters["num_thread"] = max(1, cores - 1)
         await api.create(name, {"from": name, "parameters": parameters}, report)
         report("Asking it a question", 0, None)
         reply = await api.reply(name, _TRIAL_QUESTION, max_tokens=_TRIAL_TOKENS)
