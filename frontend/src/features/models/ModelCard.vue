@@ -1,40 +1,63 @@
 <script setup lang="ts">
-import { NButton, NInput, NRadioButton, NRadioGroup, useMessage } from 'naive-ui'
-import { ref, watch } from 'vue'
+import { NButton, NCheckbox, NInput, NInputNumber, NSelect, useMessage } from 'naive-ui'
+import { computed, ref, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import { useSubmission } from '@/api/requests'
-import type { ModelForm } from '@/api/types'
+import type { ChatForm, Preset } from '@/api/types'
 import FormField from '@/design/FormField.vue'
-import ProblemNote from '@/design/ProblemNote.vue'
+
+import CardFrame from './CardFrame.vue'
 
 const props = defineProps<{
-  name: string
-  saved: ModelForm
-  save: (form: ModelForm) => Promise<void>
+  name: 'chat' | 'fallback' | 'vision' | 'embedding' | 'rerank'
+  saved?: ChatForm | null
+  presets: Preset[]
+  save: (form: ChatForm) => Promise<void>
   restore: () => Promise<void>
-  test: (form: ModelForm) => Promise<string>
+  test: (form: ChatForm) => Promise<string>
 }>()
 
-const { t } = useI18n()
+const { t, te } = useI18n()
 const toast = useMessage()
-const draft = ref({ ...props.saved })
+const draft = ref<ChatForm>()
 const verdict = ref('')
 const running = ref<keyof typeof actions>('save')
 
-const form = (): ModelForm =>
-  draft.value.provider === 'local' ? { provider: 'local', model: draft.value.model } : draft.value
-const showSaved = () => (draft.value = { ...props.saved })
+const hasDefault = computed(() => props.name === 'embedding' || props.name === 'rerank')
+const isOwnOllama = computed(
+  () => props.saved?.provider === 'ollama' && !props.saved.baseUrl && draft.value?.provider === 'ollama',
+)
+const providers = computed(() =>
+  props.presets.map(({ provider }) => ({
+    value: provider,
+    label: te(`models.providers.${provider}`) ? t(`models.providers.${provider}`) : provider,
+  })),
+)
+const addressHint = computed(() => {
+  const key = `models.addressHints.${isOwnOllama.value ? 'own' : draft.value?.provider}`
+  return t(te(key) ? key : 'models.addressHints.other')
+})
+
+const showSaved = () => (draft.value = props.saved ? { ...props.saved } : undefined)
 const actions = {
-  save: () => props.save(form()).then(confirm),
+  save: () => props.save(draft.value!).then(confirm),
   restore: () => props.restore().then(confirm),
-  test: async () => (verdict.value = await props.test(form())),
+  test: async () => (verdict.value = await props.test(draft.value!)),
 }
 const { busy, problem, submit } = useSubmission(() => actions[running.value]())
 
 // By value, because polling brings a new object every second and must not undo typing.
-watch(() => JSON.stringify(props.saved), showSaved)
+watch(() => JSON.stringify(props.saved), showSaved, { immediate: true })
 watch(draft, () => (verdict.value = ''), { deep: true })
+
+const standardAddress = (provider: string) => props.presets.find((each) => each.provider === provider)?.baseUrl ?? ''
+
+// A key is never carried over to another provider.
+function choose(provider: string) {
+  if (provider === props.saved?.provider) return showSaved()
+  draft.value = { provider, model: '', ...(!hasDefault.value && { contextTokens: 128_000, callsTools: true }) }
+}
 
 function confirm() {
   showSaved()
@@ -50,59 +73,93 @@ function run(action: keyof typeof actions) {
 </script>
 
 <template>
-  <form class="card" :aria-label="t(`models.${name}.title`)" @submit.prevent="run('save')">
-    <div class="fields stack">
-      <header>
-        <h2>{{ t(`models.${name}.title`) }}</h2>
-        <p class="muted">{{ t(`models.${name}.lead`) }}</p>
-      </header>
-      <slot />
-      <NRadioGroup v-model:value="draft.provider" :name role="radiogroup" :aria-label="t('models.provider.label')">
-        <NRadioButton v-for="each in ['local', 'openai']" :key="each" :value="each">{{
-          t(`models.provider.${each}`)
-        }}</NRadioButton>
-      </NRadioGroup>
-      <FormField v-slot="{ input }" :label="t('models.model.label')" :hint="t(`models.model.${draft.provider}`)">
+  <CardFrame :name :problem @submit="run('save')">
+    <slot />
+    <div v-if="draft" class="columns">
+      <FormField v-slot="{ input }" :label="t('models.provider')">
+        <NSelect
+          :value="draft.provider"
+          :options="providers"
+          :input-props="input"
+          :virtual-scroll="false"
+          filterable
+          @update:value="choose"
+        />
+      </FormField>
+      <FormField
+        v-slot="{ input }"
+        :label="t('models.model.label')"
+        :hint="t(draft.provider === 'local' ? 'models.model.local' : 'models.model.service')"
+      >
         <NInput v-model:value="draft.model" placeholder="" :input-props="{ ...input, required: true }" />
       </FormField>
       <template v-if="draft.provider !== 'local'">
-        <FormField v-slot="{ input }" :label="t('models.address')" :hint="t('models.addressHint')">
-          <NInput v-model:value="draft.baseUrl" placeholder="" :input-props="input" />
+        <FormField v-slot="{ input }" :label="t('models.address')" :hint="addressHint">
+          <NInput
+            v-model:value="draft.baseUrl"
+            :placeholder="isOwnOllama ? '' : standardAddress(draft.provider)"
+            :input-props="input"
+          />
         </FormField>
         <FormField v-slot="{ input }" :label="t('models.key')" :hint="t('models.keyHint')">
           <NInput
             v-model:value="draft.apiKey"
             placeholder=""
-            :type="draft.apiKey === saved.apiKey ? 'text' : 'password'"
+            :type="draft.apiKey === saved?.apiKey ? 'text' : 'password'"
             :input-props="{ ...input, autocomplete: 'off' }"
           />
         </FormField>
       </template>
-      <ProblemNote :text="problem" />
+      <template v-if="name === 'chat' || name === 'fallback'">
+        <FormField v-slot="{ input }" :label="t('models.context')" :hint="t('models.contextHint')">
+          <NInputNumber
+            :value="draft.contextTokens"
+            :min="1024"
+            :precision="0"
+            :show-button="false"
+            placeholder="128000"
+            :input-props="input"
+            @update:value="draft.contextTokens = $event ?? undefined"
+          />
+        </FormField>
+        <div class="tools">
+          <NCheckbox v-model:checked="draft.callsTools">{{ t('models.tools') }}</NCheckbox>
+          <p class="muted small">{{ t('models.toolsHint') }}</p>
+        </div>
+      </template>
     </div>
-    <footer class="row">
-      <span class="verdict muted small" role="status">{{ verdict }}</span>
-      <NButton quaternary :loading="busy && running === 'restore'" @click="run('restore')">{{
-        t('models.restore')
-      }}</NButton>
-      <NButton :loading="busy && running === 'test'" @click="run('test')">{{ t('models.test') }}</NButton>
-      <NButton type="primary" attr-type="submit" :loading="busy && running === 'save'">{{ t('common.save') }}</NButton>
-    </footer>
-  </form>
+    <template #footer>
+      <template v-if="draft">
+        <span class="verdict muted small" role="status">{{ verdict }}</span>
+        <NButton v-if="saved" quaternary :loading="busy && running === 'restore'" @click="run('restore')">{{
+          t(hasDefault ? 'models.restore' : 'models.remove')
+        }}</NButton>
+        <NButton v-else quaternary @click="showSaved">{{ t('common.cancel') }}</NButton>
+        <NButton :loading="busy && running === 'test'" @click="run('test')">{{ t('models.test') }}</NButton>
+        <NButton type="primary" attr-type="submit" :loading="busy && running === 'save'">{{
+          t('common.save')
+        }}</NButton>
+      </template>
+      <template v-else>
+        <span class="verdict muted small">{{ t(`models.${name}.none`) }}</span>
+        <NButton :type="name === 'chat' ? 'primary' : 'default'" @click="choose('openai')">{{
+          t('models.connect')
+        }}</NButton>
+      </template>
+    </template>
+  </CardFrame>
 </template>
 
 <style scoped>
-.fields {
+.columns {
+  display: grid;
+  grid-template-columns: repeat(auto-fit, minmax(min(100%, max(260px, 40%)), 1fr));
   gap: 20px;
-  padding: clamp(16px, 3vw, 24px);
 }
-h2 {
-  margin-bottom: 4px;
-}
-footer {
-  flex-wrap: wrap;
-  padding: 12px clamp(16px, 3vw, 24px);
-  border-top: 1px solid var(--line);
+.tools {
+  display: grid;
+  align-content: end;
+  gap: 6px;
 }
 .verdict {
   flex: 1 1 auto;

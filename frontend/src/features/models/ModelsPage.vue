@@ -4,31 +4,65 @@ import { useI18n } from 'vue-i18n'
 
 import { api, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
-import type { ModelForm } from '@/api/types'
+import type { ChatForm, ModelForm, Trial } from '@/api/types'
 import LoadState from '@/design/LoadState.vue'
 import PageFrame from '@/design/PageFrame.vue'
 
 import IndexStatus from './IndexStatus.vue'
 import ModelCard from './ModelCard.vue'
+import ProxyCard from './ProxyCard.vue'
+
+const CHAT_ROLES = ['chat', 'fallback', 'vision'] as const
 
 const { t, n } = useI18n()
 const { data: chosen, error, loading, reload } = useLoaded(() => unwrap(api.GET('/api/admin/ai')))
 useIntervalFn(() => chosen.value?.index.rebuild && !loading.value && reload(), 1000)
 
-const save = (body: ModelForm) => unwrap(api.PUT('/api/admin/ai/embedding', { body })).then(reload)
-const restore = () => unwrap(api.DELETE('/api/admin/ai/embedding')).then(reload)
+const verdict = ({ durationMs, callsTools }: Trial) =>
+  t(callsTools === false ? 'models.worksWithoutTools' : 'models.works', { milliseconds: n(durationMs) })
 
-async function test(body: ModelForm) {
-  const { dimensions, durationMs } = await unwrap(api.POST('/api/admin/ai/embedding/test', { body }))
-  return t('models.works', { dimensions: n(dimensions), milliseconds: n(durationMs) })
+function chat(role: (typeof CHAT_ROLES)[number]) {
+  const params = { path: { role } }
+  return {
+    save: (body: ChatForm) => unwrap(api.PUT('/api/admin/ai/{role}', { params, body })).then(reload),
+    restore: () => unwrap(api.DELETE('/api/admin/ai/{role}', { params })).then(reload),
+    test: (body: ChatForm) => unwrap(api.POST('/api/admin/ai/{role}/test', { params, body })).then(verdict),
+  }
+}
+
+const embedding = {
+  save: (body: ModelForm) => unwrap(api.PUT('/api/admin/ai/embedding', { body })).then(reload),
+  restore: () => unwrap(api.DELETE('/api/admin/ai/embedding')).then(reload),
+  async test(body: ModelForm) {
+    const { dimensions, durationMs } = await unwrap(api.POST('/api/admin/ai/embedding/test', { body }))
+    return t('models.embedding.works', { dimensions: n(dimensions), milliseconds: n(durationMs) })
+  },
+}
+
+const rerank = {
+  save: (body: ModelForm) => unwrap(api.PUT('/api/admin/ai/rerank', { body })).then(reload),
+  restore: () => unwrap(api.DELETE('/api/admin/ai/rerank')).then(reload),
+  test: (body: ModelForm) => unwrap(api.POST('/api/admin/ai/rerank/test', { body })).then(verdict),
 }
 </script>
 
 <template>
   <PageFrame :title="t('models.title')" :lead="t('models.lead')">
-    <ModelCard v-if="chosen" name="embedding" :saved="chosen.embedding" :save :restore :test>
-      <IndexStatus :index="chosen.index" :chosen="chosen.embedding.model" @changed="reload" />
-    </ModelCard>
+    <template v-if="chosen">
+      <ModelCard
+        v-for="role in CHAT_ROLES"
+        :key="role"
+        :name="role"
+        :saved="chosen[role]"
+        :presets="chosen.presets.chat"
+        v-bind="chat(role)"
+      />
+      <ModelCard name="embedding" :saved="chosen.embedding" :presets="chosen.presets.embedding" v-bind="embedding">
+        <IndexStatus :index="chosen.index" :chosen="chosen.embedding.model" @changed="reload" />
+      </ModelCard>
+      <ModelCard name="rerank" :saved="chosen.rerank" :presets="chosen.presets.rerank" v-bind="rerank" />
+      <ProxyCard :saved="chosen.proxy" @changed="reload" />
+    </template>
     <LoadState v-else :error="error" @retry="reload" />
   </PageFrame>
 </template>
