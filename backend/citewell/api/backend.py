@@ -8,6 +8,7 @@ from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
 from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
+from citewell.assistant.memory.memory import Memory
 from citewell.core.config import Config
 from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
@@ -51,5 +52,6 @@ class Backend:
     pages: PageCache
     conversations: Conversations
     records: Records
+    memory: Memory
     runs: Runs
     assistant: Assistant

@@ -3,10 +3,10 @@
 from typing import Annotated
 from uuid import UUID
 
-from litestar import Controller, get, post
-from litestar.params import FromPath, HeaderParameter, JSONBody
+from litestar import Controller, Response, get, post
+from litestar.params import FromPath, HeaderParameter, JSONBody, PathParameter
 from litestar.response import Stream
-from msgspec import Meta
+from msgspec import Meta, field
 
 from citewell.api.access import GUESTS, AnyRequest, client_address
 from citewell.api.backend import Backend
@@ -14,16 +14,24 @@ from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import documented_events, event_stream
 from citewell.core.answers import Answer
 from citewell.core.shapes import Shape
+from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
 from citewell.runs.callers import Caller
 from citewell.runs.live import LiveRun
+
+_MAX_BODY_BYTES = MAX_IMAGES * MAX_IMAGE_BYTES * 4 // 3 + 2 * 2**20
+_NEVER_A_PAGE = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'"}
 
 CollectionNames = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=1000)]
 
 
 class Question(Shape, frozen=True):
-    question: str
+    question: str = ""
     conversation_id: UUID | None = None
     collections: CollectionNames | None = None
+    images: list[str] = field(default_factory=list)
+    """Data URLs."""
+    regenerate: UUID | None = None
+    """The latest run of a conversation, whose question and images are asked again."""
 
 
 async def limit_guest(backend: Backend, caller: Caller, request: AnyRequest) -> None:
@@ -37,14 +45,20 @@ class ChatController(Controller):
     tags = ("Chat",)
     opt = GUESTS
 
-    @post(status_code=200, operation_id="ask")
+    @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, operation_id="ask")
     async def ask(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
     ) -> Answer:
         run = await _start(backend, caller, request, data)
         return (await run.result()).as_answer()
 
-    @post("/stream", status_code=200, responses=documented_events(), operation_id="askStreaming")
+    @post(
+        "/stream",
+        status_code=200,
+        request_max_body_size=_MAX_BODY_BYTES,
+        responses=documented_events(),
+        operation_id="askStreaming",
+    )
     async def stream(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
     ) -> Stream:
@@ -63,6 +77,17 @@ class ChatController(Controller):
         conversation_id = await backend.conversations.conversation_of(caller, id)
         return event_stream(backend.runs.follow(id, conversation_id, after))
 
+    @get("/runs/{id:uuid}/images/{number:int}", media_type="image/*", operation_id="getRunImage")
+    async def image(
+        self,
+        backend: TheBackend,
+        caller: TheCaller,
+        id: FromPath[UUID],
+        number: Annotated[int, PathParameter(ge=1, le=MAX_IMAGES)],
+    ) -> Response[bytes]:
+        image = await backend.conversations.image(caller, id, number)
+        return Response(image.data, media_type=image.media_type, headers=_NEVER_A_PAGE)
+
     @post("/runs/{id:uuid}/stop", status_code=204, operation_id="stopRun")
     async def stop(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> None:
         await backend.conversations.conversation_of(caller, id)
@@ -71,6 +96,8 @@ class ChatController(Controller):
 
 async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Question) -> LiveRun:
     await limit_guest(backend, caller, request)
+    if data.regenerate:
+        return await backend.assistant.ask_again(caller, data.regenerate, collections=data.collections)
     return await backend.assistant.ask(
-        caller, data.question, conversation_id=data.conversation_id, collections=data.collections
+        caller, data.question, conversation_id=data.conversation_id, collections=data.collections, images=data.images
     )

@@ -16,6 +16,11 @@ class ConversationChange(Shape, frozen=True):
     title: str
 
 
+class ConversationSummary(Shape, frozen=True):
+    summary: str | None
+    """Of the turns that a chat model no longer reads word for word."""
+
+
 class ConversationController(Controller):
     path = "/chat/conversations"
     tags = ("Chat",)
@@ -38,6 +43,11 @@ class ConversationController(Controller):
     @delete("/{id:uuid}", operation_id="deleteConversation")
     async def remove(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> None:
         await backend.conversations.delete(caller, id)
+
+    @get("/{id:uuid}/summary", operation_id="getSummary")
+    async def summary(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> ConversationSummary:
+        await backend.conversations.get(caller, id)
+        return ConversationSummary(await backend.memory.summary(id, caller.scope))
 
     @get("/{id:uuid}/messages", operation_id="listMessages")
     async def messages(

@@ -21,6 +21,7 @@ class Portal(Shape, frozen=True):
     document_count: int
     suggested_questions: list[str]
     max_question_length: int
+    has_chat_model: bool
 
 
 @get("/portal", opt=GUESTS, tags=["Chat"], operation_id="getPortal")
@@ -31,7 +32,8 @@ async def portal(backend: TheBackend, caller: TheCaller, request: AnyRequest) ->
     suggestions = (await backend.settings.read()).suggested_questions if document_count else []
     names = [collection.name for collection in collections.items]
     guest_key = caller.guest_key or secrets.token_urlsafe(24)
+    has_chat_model = await backend.models.choices.read("chat") is not None
     return Response(
-        Portal(caller.account, names, document_count, suggestions, MAX_QUESTION_LENGTH),
+        Portal(caller.account, names, document_count, suggestions, MAX_QUESTION_LENGTH, has_chat_model),
         cookies=[cookie(request, GUEST_COOKIE, guest_key, seconds=int(_GUEST_REMEMBERED.total_seconds()))],
     )

@@ -7,9 +7,8 @@ from uuid import UUID
 from msgspec import structs
 
 from citewell.assistant.excerpts import escape
-from citewell.assistant.images import Seen
+from citewell.assistant.images import Seen, as_sources
 from citewell.assistant.quoting import QuotingAnswerer
-from citewell.assistant.sources import Sources
 from citewell.core.answers import Citation, Reply
 from citewell.core.events import Emit
 from citewell.core.settings import Settings
@@ -25,10 +24,9 @@ _ONLY_ABOUT_THE_IMAGE = (
 async def quote_with_images(
     answerer: QuotingAnswerer, seen: Sequence[Seen], evidence: Evidence, settings: Settings, emit: Emit
 ) -> Reply:
-    question = evidence.query.asked
-    whole = Sources()
-    for each in seen:
-        whole.add_text(each.name, each.text)
+    if not seen:
+        return await answerer.answer(evidence, settings, emit)
+    question, whole = evidence.query.asked, as_sources(seen)
     if set(content_terms(question)) <= set(index_terms(_ONLY_ABOUT_THE_IMAGE)):
         quotes = [
             f"{' '.join(escape(line) for line in source.text.splitlines())} [{source.number}]" for source in whole

@@ -6,7 +6,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from citewell.assistant.memory.asides import ask_aside
+from citewell.assistant.memory.history import History
 from citewell.assistant.records import respell
+from citewell.assistant.sources import Sources
 from citewell.core.errors import CitewellError
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.text import storable
@@ -17,6 +19,7 @@ from citewell.retrieval.evidence import Evidence
 
 ABOUT_THE_IMAGE = "What does the image show?"
 """Stands in for a question that has only images."""
+NOTHING_SEEN = "I could not read any text in the image. Ask in words, or have an admin set a vision model."
 
 _INSTRUCTIONS = (
     "For each image write a section that opens with 'Image 1:', 'Image 2:' and so on. Describe it in plain sentences, "
@@ -28,6 +31,7 @@ _SECTION = re.compile(r"^[#* ]{0,8}(Image [1-4]|Comparison)[* ]{0,3}(?:[:：][* 
 _LONGEST_TEXT = 8000
 _LENT_TO_THE_SEARCH = 300
 _CODES_LENT = 3
+_TURNS_CITABLE = 3
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,18 @@ class ImageReader:
             if text.strip():
                 seen.append(Seen(name, text))
         return seen
+
+
+def seen_lately(history: History) -> list[Seen]:
+    """So that a follow-up about an image has something to cite."""
+    return [Seen("Earlier image", turn.image_text) for turn in history.window[-_TURNS_CITABLE:] if turn.image_text][-1:]
+
+
+def as_sources(seen: Sequence[Seen]) -> Sources:
+    sources = Sources()
+    for each in seen:
+        sources.add_text(each.name, each.text)
+    return sources
 
 
 def as_text(seen: Sequence[Seen]) -> str:

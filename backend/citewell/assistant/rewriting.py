@@ -26,7 +26,7 @@ _INSTRUCTIONS = (
 )
 _LABEL = re.compile(r"^[*]*(?:(?:rewritten|standalone) ?)?(?:question|query|message)?[*]*:[*]*", re.IGNORECASE)
 _ASKS = re.compile(
-    r"[?？؟]|[吗呢か]$|什么|多少|多久|怎|哪|^(?:what|which|who|whose|when|where|why|how|is|are|do|does|can)\b",
+    r"[?？؟]|[吗呢か]$|什么|多少|多久|怎|哪|^(?:and|what|which|who|whose|when|where|why|how|is|are|do|does|can)\b",
     re.IGNORECASE,
 )
 _ABOUT_THE_TASK = re.compile(r"\b(?:the user|rewrit\w+|last message|as an ai|let me|sorry)\b|</?\w+>|\[\d+\]")
@@ -75,9 +75,10 @@ def is_rewrite(text: str, question: str, past: str) -> bool:
     rambles = len(_SENTENCE_BREAK.findall(text)) > len(_SENTENCE_BREAK.findall(question))
     reasons = not set(_ABOUT_THE_TASK.findall(fold(text))) <= set(_ABOUT_THE_TASK.findall(fold(question)))
     strays = 2 * len(terms.intersection(index_terms(known))) < len(terms)
+    echoes = text != question and f": {fold(text)}\n" in fold(known)
     keeps_figures = _exact(question) <= _exact(text) <= _exact(known)
     keeps_codes = all(names_code(known, code) for code in codes_in(text)) and codes_in(question) <= codes_in(text)
-    return keeps_figures and keeps_codes and not (answers or rambles or reasons or strays)
+    return keeps_figures and keeps_codes and not (answers or rambles or reasons or strays or echoes)
 
 
 def _exact(text: str) -> set[str]:

@@ -14,6 +14,8 @@ from citewell.assistant.agent.prompts import listed
 from citewell.assistant.check.checker import Checker
 from citewell.assistant.check.refusals import NOT_FOUND
 from citewell.assistant.guardrails.masking import as_the_model_saw
+from citewell.assistant.image_quoting import quote_with_images
+from citewell.assistant.images import Seen
 from citewell.assistant.memory.fitting import TokenMeter
 from citewell.assistant.memory.history import History
 from citewell.assistant.middleware import WrappedModel, wrap_tool_call
@@ -50,6 +52,8 @@ class Brief:
     settings: Settings
     budget: Budget
     emit: Emit
+    seen: Sequence[Seen]
+    """What the question's images show."""
 
 
 class WritingAnswerer:
@@ -64,7 +68,7 @@ class WritingAnswerer:
         evidence, settings, emit = brief.evidence, brief.settings, brief.emit
         admission = admit_for_model(evidence, settings)
         has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
-        if admission.unknown_code or not has_prospects:
+        if (admission.unknown_code and not brief.seen) or not has_prospects:
             return await self._quoting.answer(evidence, settings, emit)
         with stage(emit, "gate") as gate:
             gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
@@ -76,7 +80,8 @@ class WritingAnswerer:
                 draft = await agent.answer(brief.question, brief.history.messages)
         except (ModelUnavailableError, NoAnswerError) as error:
             agent.draft.restart()
-            return replace(await self._quoting.answer(evidence, settings, emit), notice=f"{error} {_QUOTED_INSTEAD}")
+            quoted = await quote_with_images(self._quoting, brief.seen, evidence, settings, emit)
+            return replace(quoted, notice=f"{error} {_QUOTED_INSTEAD}")
 
         reply = await self._checked(draft, brief)
         if reply.outcome == "not_found":

@@ -46,6 +46,7 @@ class _Commands(click.Group):
 def main() -> None:
     """A knowledge-base assistant that shows its evidence, or says that it has none."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("citewell.calls").setLevel(logging.INFO)
 
 
 @main.command()

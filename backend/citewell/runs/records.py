@@ -87,13 +87,6 @@ class Records:
             versions = await live_versions(session, scope, cited)
         return Page([_with_sources(message, versions) for message in messages], total)
 
-    async def searches(self, conversation_id: UUID, *, limit: int) -> list[tuple[str, str]]:
-        """The latest questions, each with what was searched for it; oldest first."""
-        query = select(Run.question, Run.query).where(Run.conversation_id == conversation_id, Run.query.is_not(None))
-        async with self._database.session() as session:
-            rows = (await session.execute(query.order_by(Run.created_at.desc()).limit(limit))).all()
-        return [(row.question, row.query) for row in reversed(rows)]
-
 
 def _milestones(events: Sequence[Event]) -> Iterator[Numbered]:
     """No tokens, and each stretch of reasoning as one event."""
@@ -154,7 +147,8 @@ async def _finish(session: AsyncSession, final: FinalEvent, events: Sequence[Num
     if ended := (await session.execute(ending.returning(Run.status, Run.replaces_id))).first():
         rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
         await session.execute(insert(RunEvent), rows)
-        if ended.replaces_id and ended.status == "completed":
+        is_stopgap = final.outcome == "not_found" and final.notice is not None
+        if ended.replaces_id and ended.status == "completed" and not is_stopgap:
             await session.execute(update(Run).where(Run.id == final.run_id).values(replaces_id=None))
             await session.execute(delete(Run).where(Run.id == ended.replaces_id))
 

@@ -80,6 +80,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     documents = Documents(database, files, queue)
     conversations = Conversations(database)
     records = Records(database)
+    memory = Memory(database)
     runs = Runs(records, Relay(redis))
     retriever = Retriever(database, models)
     quoting = QuotingAnswerer(models)
@@ -105,13 +106,14 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         pages=PageCache(files),
         conversations=conversations,
         records=records,
+        memory=memory,
         runs=runs,
         assistant=Assistant(
             settings=settings,
             conversations=conversations,
             runs=runs,
             models=models,
-            memory=Memory(database),
+            memory=memory,
             guardrails=Guardrails(config),
             retriever=retriever,
             quoting=quoting,

@@ -2,7 +2,6 @@
 
 from citewell.assistant.agent.side_calls import complete
 from citewell.assistant.memory.fitting import TokenMeter, fit, reply_room
-from citewell.core.text import storable
 from citewell.models.chat import ChatModel, Message, SystemMessage, UserMessage
 
 
@@ -12,4 +11,4 @@ async def ask_aside(model: ChatModel, instructions: str, task: UserMessage, *, m
     messages: list[Message] = [SystemMessage(instructions), task]
     messages = fit(messages, (), limit=limit, meter=TokenMeter(), question_at=1)
     max_tokens = min(max_tokens, reply_room(model.context_tokens))
-    return storable(await complete(model, messages, max_tokens=max_tokens, purpose=purpose)).strip()
+    return (await complete(model, messages, max_tokens=max_tokens, purpose=purpose)).strip()
