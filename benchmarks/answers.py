@@ -1,5 +1,6 @@
 """Answer quality, latency, warm start and memory, on the handbook or on SQuAD 2."""
 
+import asyncio
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.chat_gate import gate_table
 from benchmarks.questions import Question, first_of_each_kind, load, shown_text
 from benchmarks.server import Server, TimedAnswer, running_server
 
@@ -33,7 +35,8 @@ class Result:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--misses", is_flag=True, help="List each wrong answer, and each refusal of an answerable question.")
 @click.option("--sample", type=click.IntRange(min=2), default=150, show_default=True, help="Questions of each kind.")
-def main(data: Path, misses: bool, sample: int) -> None:
+@click.option("--gate", is_flag=True, help="Also count the questions that the gate passes to a chat model.")
+def main(data: Path, misses: bool, sample: int, gate: bool) -> None:
     documents, questions = load(data)
     questions = first_of_each_kind(questions, sample)
     with running_server() as server:
@@ -44,6 +47,7 @@ def main(data: Path, misses: bool, sample: int) -> None:
         memory = server.memory()
         server.stop()
         warm_start = server.start()
+        gated = asyncio.run(gate_table(server, questions)) if gate else None
 
     if misses:
         for result in results:
@@ -55,6 +59,8 @@ def main(data: Path, misses: bool, sample: int) -> None:
     click.echo(f"Whole answer: {_percentiles([result.answer.whole_seconds for result in results])}")
     click.echo(f"Warm start: {warm_start:.1f} s")
     click.echo(f"Memory of all processes: {memory.pss / 1e6:.0f} MB PSS, {memory.rss / 1e6:.0f} MB RSS")
+    if gated:
+        click.echo(f"\nThe gate before a chat model:\n{gated}")
 
 
 def _ask(server: Server, question: Question) -> Result:

@@ -104,6 +104,12 @@ class Server:
     def search(self, query: str, *, limit: int) -> list[dict[str, Any]]:
         return list(self.post("/api/search", {"query": query, "limit": limit})["hits"])
 
+    def cpu_seconds(self) -> float:
+        """Of the server's own process."""
+        assert self._process
+        times = psutil.Process(self._process.pid).cpu_times()
+        return times.user + times.system
+
     def memory(self) -> Memory:
         """Of the server, PostgreSQL, Valkey and all their children. Linux only."""
         assert self._process

@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -44,7 +45,7 @@ class Heard:
 def test_any_split_gives_the_same_result(text, cuts):
     edges = [0, *sorted(cuts), None]
     whole = Heard([text])
-    for deltas in (list(text), [text[start:end] for start, end in zip(edges, edges[1:], strict=False)]):
+    for deltas in (list(text), [text[start:end] for start, end in pairwise(edges)]):
         split = Heard(deltas)
         assert (split.shown, split.draft.text, split.calls) == (whole.shown, whole.draft.text, whole.calls)
         assert split.draft.written.found == whole.draft.written.found

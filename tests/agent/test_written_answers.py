@@ -54,8 +54,9 @@ async def test_a_simple_question_costs_one_call_and_a_greeting_none(admin, guest
 
 async def test_reasoning_reaches_no_answer_title_query_or_history(admin, guest, chat_server):
     await admin.upload("leave.md", LEAVE)
+    rewritten = "How many days of annual leave is that?"
     chat_server.script("musing</think>Annual leave", purpose="title")
-    chat_server.script(Say(["<thi", "nk>musing</th", "ink>", QUESTION]), purpose="rewrite")
+    chat_server.script(Say(["<thi", "nk>musing</th", "ink>", rewritten]), purpose="rewrite")
     chat_server.script(Say(["musing ", "on</th", "ink>", ANSWER]), Say(ANSWER, reasoning="musing " * 300))
 
     events = await guest.ask_streaming(QUESTION)
@@ -64,7 +65,7 @@ async def test_reasoning_reaches_no_answer_title_query_or_history(admin, guest, 
     assert "".join(each["text"] for each in of(events, "thinking")) == "musing on"
 
     events = await guest.ask_streaming("And how many is that?", conversationId=conversation)
-    assert QUESTION in [stage["query"] for stage in of(events, "stage")]
+    assert of(events, "stage")[1]["query"] == rewritten
     assert ANSWER[:30] in chat_server.asked()[-1].messages[2]["content"]
     assert not any("musing" in request.text for request in chat_server.requests)
 
@@ -102,14 +103,12 @@ async def test_a_document_is_read_in_parts_but_never_summed(admin, guest, chat_s
     await admin.upload("orders.csv", f"order,customer,amount\n{rows}")
     body(await admin.put("/api/admin/ai/chat", json=chat_server.form(contextTokens=16_000)))
 
-    def read_on(request):
-        parts = re.findall(r"Part (\d+) of (\d+)", request.text)
-        return read("Orders", part=len(parts) + 1)
-
-    chat_server.script(*[read_on] * 4, "NOT_FOUND")
+    chat_server.script(*(read("Orders", part=part) for part in (1, 2, 3)), "NOT_FOUND")
     events = await guest.ask_streaming("Summarise the orders")
     assert "NOT_FOUND" not in json.dumps(of(events, "token"))
-    assert re.search(r"Part 1 of [23]\..*Order 1 .*Order 300 .*ends before part 4", chat_server.asked()[-1].text, re.S)
+    first, second, third = (request.messages[-1]["content"] for request in chat_server.asked()[1:])
+    assert re.search(r"Part 1 of 2\..*\[\d\] orders.csv.*Order 1 ", first, re.S)
+    assert ("Order 300 " in first, "Order 300 " in second, "ends before part 3" in third) == (False, True, True)
 
     await change(admin, allowGeneralKnowledge=True)
     chat_server.script("The total amount of all orders is 12,345.")

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -37,7 +38,7 @@ def serve(home, *arguments):
             process.terminate()
 
 
-def test_from_an_empty_home_to_answers_with_and_without_a_server(tmp_path):
+def test_from_an_empty_home_to_answers_with_and_without_a_server(tmp_path, monkeypatch):
     home, folder = tmp_path / "home", tmp_path / "files"
     (folder / "office").mkdir(parents=True)
     (folder / "office" / "parking.md").write_text("# Parking\n\nVisitors park in bay 14, behind the bakery.\n")
@@ -64,7 +65,14 @@ def test_from_an_empty_home_to_answers_with_and_without_a_server(tmp_path):
     assert started
     assert psutil.wait_procs(started, timeout=30)[1] == []
 
-    answer = json.loads(citewell("ask", "Where do visitors park?", "--json", home=home).stdout)
+    # Every download would have to knock at this proxy.
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        answer = json.loads(citewell("ask", "Where do visitors park?", "--json", home=home).stdout)
+        assert select.select([proxy], [], [], 0)[0] == []
     assert answer["citations"][0]["document"] == "office/parking.md"
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -103,7 +103,7 @@ class WritingAnswerer:
             budget=brief.budget,
             meter=self._meters[model.name],
             emit=brief.emit,
-            may_show=partial(_may_show, brief),
+            may_show=_preview_rule(brief),
         )
 
     async def _checked(self, draft: str, brief: Brief) -> Reply:
@@ -129,10 +129,18 @@ def _may_answer(brief: Brief) -> bool:
     return bool(brief.sources) or brief.settings.allow_general_knowledge
 
 
-def _may_show(brief: Brief, draft: str) -> bool:
+def _preview_rule(brief: Brief) -> Callable[[str], bool]:
     """A draft that is likely to be refused waits for the check."""
-    is_refusal = NOT_FOUND.startswith(draft.lstrip(_WRAPPING)[: len(NOT_FOUND)])
-    return not is_refusal and _may_answer(brief) and not _asks_about_every_row(brief)
+
+    @cache
+    def is_promising(_source_count: int) -> bool:
+        return _may_answer(brief) and not _asks_about_every_row(brief)
+
+    def may_show(draft: str) -> bool:
+        is_refusal = NOT_FOUND.startswith(draft.lstrip(_WRAPPING)[: len(NOT_FOUND)])
+        return not is_refusal and is_promising(len(brief.sources))
+
+    return may_show
 
 
 def _asks_about_every_row(brief: Brief) -> bool:
