@@ -34,7 +34,7 @@ def main(data: Path, misses: bool, without_model: bool) -> None:
 
 async def _measure(data: Path, misses: bool, without_model: bool) -> None:
     models = LocalModels(Config().cache)
-    cases = await load_cases(data, models)
+    cases = await _load_cases(data, models)
     if not without_model:
         await models.entailer()
     checker = Checker(SimpleNamespace(entailer=_no_model) if without_model else models)
@@ -46,15 +46,15 @@ async def _measure(data: Path, misses: bool, without_model: bool) -> None:
     for half, part in (("Tuning", cases[::2]), ("Held out", cases[1::2])):
         flagged, total = Counter(), Counter()
         for entry, sources in part:
-            for kind in ("faithful", *_CORRUPTIONS):
-                for sentence in entry.get(kind, []):
-                    reply = await check([sentence], sources)
-                    is_flagged = reply.outcome == "not_found" or any(c.verdict != "supported" for c in reply.checks)
-                    for group in {kind, "faithful" if kind == "faithful" else "corrupted"}:
-                        total[group] += 1
-                        flagged[group] += is_flagged
-                    if misses and half == "Tuning" and is_flagged == (kind == "faithful"):
-                        click.echo(f"  {kind}: {sentence}")
+            labelled = [(kind, sentence) for kind in ("faithful", *_CORRUPTIONS) for sentence in entry.get(kind, [])]
+            replies = await asyncio.gather(*(check([sentence], sources) for _, sentence in labelled))
+            for (kind, sentence), reply in zip(labelled, replies, strict=True):
+                is_flagged = reply.outcome == "not_found" or any(c.verdict != "supported" for c in reply.checks)
+                for group in {kind, "faithful" if kind == "faithful" else "corrupted"}:
+                    total[group] += 1
+                    flagged[group] += is_flagged
+                if misses and half == "Tuning" and is_flagged == (kind == "faithful"):
+                    click.echo(f"  {kind}: {sentence}")
         shares = (f"{kind} {flagged[kind]}/{total[kind]}" for kind in ("faithful", "corrupted", *_CORRUPTIONS))
         click.echo(f"{half}, flagged: {', '.join(shares)}")
 
@@ -74,7 +74,7 @@ async def _no_model() -> None:
     return None
 
 
-async def load_cases(data: Path, models: LocalModels) -> list[tuple[dict, Sources]]:
+async def _load_cases(data: Path, models: LocalModels) -> list[tuple[dict, Sources]]:
     """Source 1 is the entry's passage, and the others are its nearest neighbours in the page."""
     budget = await models.default_budget()
     count_tokens = token_counter(str(budget.tokenizer_file))

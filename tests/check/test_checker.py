@@ -12,7 +12,8 @@ TEXTS = {
     "Contractors cannot take paid leave.\n\nSpecial leave is granted for:\n\n- a wedding\n- moving house",
     "printers.md": "| Model | Price | Warranty |\n| --- | --- | --- |\n| X200 | 199 euros | 2 years |\n"
     "| X200 Pro | 259 euros | 4 years |\n| X300 | 349 euros | 3 years |",
-    "urlaub.md": "Die Mitarbeiter haben Anspruch auf 30 Tage Urlaub im Jahr. Der Antrag wird vom Vorgesetzten genehmigt.",
+    "urlaub.md": "Die Mitarbeiter haben Anspruch auf 30 Tage Urlaub im Jahr. "
+    "Der Antrag wird vom Vorgesetzten genehmigt.",
     "出差.md": "员工出差的住宿费每晚不超过500元。报销需要提供发票。",
     "setup.md": "To install the driver, run:\n\nsudo apt install printer-driver",
 }

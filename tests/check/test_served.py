@@ -7,7 +7,7 @@ WARRANTY = "# Aurora warranty\n\nThe warranty of the Aurora printer lasts two ye
 
 
 async def reloaded(client, answer):
-    return body(await client.get(f"/api/chat/conversations/{answer['conversationId']}"))["messages"][-1]
+    return body(await client.get(f"/api/chat/conversations/{answer['conversationId']}/messages"))["items"][0]["answer"]
 
 
 async def test_an_invented_price_is_not_shown_as_supported(admin, chat_server):
@@ -19,12 +19,13 @@ async def test_an_invented_price_is_not_shown_as_supported(admin, chat_server):
     answer = await admin.ask("What does the Aurora printer cost?")
     assert (answer["outcome"], answer["citations"]) == ("not_found", [])
     assert [passage["document"] for passage in answer["nearest"]] == ["aurora.md"]
-    assert "199" not in answer["answer"] + str(await reloaded(admin, answer))
+    assert "199" not in answer["answer"]
+    assert await reloaded(admin, answer) == answer
 
     answer = await admin.ask("What does the Aurora printer weigh and cost?")
     assert answer["answer"] == f"It weighs nine kilograms [1]. It costs 199 euros. {UNSUPPORTED}"
     assert [check["verdict"] for check in answer["checks"]] == ["supported", "unsupported"]
-    assert (await reloaded(admin, answer))["checks"] == answer["checks"]
+    assert await reloaded(admin, answer) == answer
 
 
 async def test_dead_wrong_and_split_markers_are_mended_for_good(admin, chat_server):
@@ -39,13 +40,13 @@ async def test_dead_wrong_and_split_markers_are_mended_for_good(admin, chat_serv
     chat_server.script(Say(deltas))
 
     events = await admin.ask_streaming("Tell me about the Aurora printer and its warranty")
-    answer = events[-1]
+    answer = events[-1].data
     number = {citation["document"]: citation["number"] for citation in answer["citations"]}
     sheet, warranty = number["aurora.md"], number["warranty.md"]
     assert answer["answer"] == (
         f"The Aurora weighs 9 kg [{sheet}]. Its warranty runs for 2 years [{warranty}]. "
         f"It prints 30 pages per minute [{sheet}]."
     )
-    assert [event["check"] for event in events if event["type"] == "check"] == answer["checks"]
+    assert [event.data["check"] for event in events if event.type == "check"] == answer["checks"]
     saved = await reloaded(admin, answer)
-    assert (saved["content"], saved["citations"]) == (answer["answer"], answer["citations"])
+    assert (saved["answer"], saved["citations"]) == (answer["answer"], answer["citations"])

@@ -28,7 +28,8 @@ _REFUSAL = re.compile(
 _TURN = re.compile(r"[,;]? (?:but|however|although|though|yet),? |; |, (?=so |and )", re.IGNORECASE)
 _COURTESY = re.compile(
     r"(?:(?:sure|certainly|of course|okay|ok|hello|hi|hi there|thanks|thank you|sorry|I'm sorry|I am sorry"
-    r"|I apologi[sz]e|(?:that's a |that is a )?(?:good|great) question|you're welcome|you are welcome|good luck|no problem)\W*)+"
+    r"|I apologi[sz]e|"
+    r"(?:that's a |that is a )?(?:good|great) question|you're welcome|you are welcome|good luck|no problem)\W*)+"
     r"|(?:I )?hope (?:this|that|it) [^,;]*|(?:please )?let me know\b.*|(?:please )?feel free to (?:ask|let me)\b.*"
     r"|(?:I'm |I am |I'd be )?(?:happy|glad) to help\W*|thank(?:s| you) for [^,;]*|have a (?:nice|good|great) \w+\W*"
     r"|if you (?:have|need|want|would like)\b[^,]*, (?:please |just )?"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -13,6 +13,7 @@ from citewell.knowledge.terms import codes_in, content_terms
 
 _STRETCH = re.compile(r"\S.{0,700}(?:(?=\s)|\Z)|\S{1,700}")
 _BULLET = re.compile(r"(?:-|\d{1,9}\.) ")
+_MAX_COLUMN_WORDS = 6
 _LABEL = re.compile(r"[^:]{1,40}(?=: )")
 
 
@@ -44,8 +45,12 @@ def title_of(source: Source) -> str:
 
 def statements_of(source: Source) -> Iterator[Statement]:
     lead_in = ""
+    table = None
     for unit in units_of(source.text):
         if unit.kind == "row":
+            if _is_form(unit) and table != unit.block:
+                table, end = unit.block, source.text.rindex("\n| ---", 0, unit.start)
+                yield _row(source, replace(unit, start=source.text.rfind("\n", 0, end) + 1, end=end), lead_in)
             yield _row(source, unit, lead_in)
             continue
         bullet = _BULLET.match(source.text, unit.start) if unit.kind == "item" else None
@@ -57,9 +62,16 @@ def statements_of(source: Source) -> Iterator[Statement]:
                 lead_in = stretch[0]
 
 
+def _is_form(row: Unit) -> bool:
+    """A table of names and values, whose first row only looks like a header."""
+    return len(row.columns) == 2 and len(row.columns[1].split()) > _MAX_COLUMN_WORDS
+
+
 def _row(source: Source, row: Unit, lead_in: str) -> Statement:
     cells = [source.text[start:end] for start, end in cells_of(source.text, (row.start, row.end))]
     text = "; ".join(f"{column}: {cell}" for column, cell in zip(row.columns, cells, strict=False) if cell)
+    if _is_form(row):
+        text = ": ".join(cells)
     name = next((cell for cell in cells if any(map(str.isalpha, cell)) and not cell[0].isdigit()), "")
     return Statement(source, row.start, row.end, text, lead_in, frozenset(content_terms(name or " ".join(cells[:1]))))
 

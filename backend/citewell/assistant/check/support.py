@@ -115,15 +115,14 @@ class Judge:
         if not (is_english(text) and is_english(premise)):
             self.shortcomings.add("The model does not know this language, so values and shared words were checked.")
             return _by_words(text, chosen, shared >= _ENOUGH_IN_OTHER_LANGUAGES)
-        if finding := await self._by_model(text, plain, chosen, statements):
+        if finding := await self._by_model(text, plain, chosen, statements if is_cited or not cited else chosen):
             return finding
         return _by_words(text, chosen, bool(plain) and shared >= _ENOUGH_WITHOUT_THE_MODEL)
 
     async def _by_model(
         self, text: str, terms: frozenset[str], chosen: list[Statement], statements: Sequence[Statement]
     ) -> Finding | None:
-        if self.model is None:
-            return None
+        """Reads the chosen statements, and failing that, their neighbours too."""
         first = max(0, statements.index(chosen[0]) - _MAX_WIDE_STATEMENTS // 2)
         near = {*statements[first : first + _MAX_WIDE_STATEMENTS], *chosen}
         wide = [statement for statement in statements if statement in near]
@@ -132,6 +131,8 @@ class Judge:
             shared = _share(terms, premise)
             if shared < _ENOUGH_FOR_THE_MODEL and not values_in(text):
                 continue
+            if self.model is None:
+                return None
             if self.calls >= MAX_MODEL_CALLS:
                 self.shortcomings.add("The answer is long, so a part of it was held to the sources' own words.")
                 return None
