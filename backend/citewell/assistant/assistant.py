@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from citewell.assistant.agent.guards import Budget
 from citewell.assistant.details import without_details
 from citewell.assistant.guardrails.chain import Guardrails
@@ -13,6 +15,7 @@ from citewell.assistant.guardrails.patterns import check_input
 from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import (
     ABOUT_THE_IMAGE,
+    IMAGES_UNUSED,
     NOTHING_SEEN,
     ImageReader,
     Seen,
@@ -136,6 +139,8 @@ class Assistant:
                 run.emit(RetractEvent())
             run.emit(GuardEvent("blocked", str(blocked)))
             reply = Reply("failed", str(blocked), [], [])
+        if images and not run.image_text and reply.outcome != "failed" and reply.answer != NOTHING_SEEN:
+            reply = replace(reply, notice=reply.notice or IMAGES_UNUSED)
         if not run.draft:
             _say(reply, run)
         return reply

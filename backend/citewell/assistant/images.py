@@ -20,6 +20,7 @@ from citewell.retrieval.evidence import Evidence
 ABOUT_THE_IMAGE = "What does the image show?"
 """Stands in for a question that has only images."""
 NOTHING_SEEN = "I could not read any text in the image. Ask in words, or have an admin set a vision model."
+IMAGES_UNUSED = "No text was found in the image, so only the question's words were used."
 
 _INSTRUCTIONS = (
     "For each image write a section that opens with 'Image 1:', 'Image 2:' and so on. Describe it in plain sentences, "

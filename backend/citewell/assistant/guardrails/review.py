@@ -21,7 +21,6 @@ class BiasReview(Middleware):
         deltas = await hold(proceed(request))
         goes_on = any(isinstance(delta, Finished) and delta.tool_calls for delta in deltas)
         if request.purpose == "answer" and not goes_on and (answer := without_thinking(text_of(deltas)).strip()):
-            # The answer and as much again fit the context, since a reply gets a quarter of it at most.
             messages = SystemMessage(_INSTRUCTIONS), UserMessage(answer)
             verdict = await hold(proceed(ChatRequest(messages, max_tokens=request.max_tokens, purpose="review")))
             if _BIASED.match(without_thinking(text_of(verdict))):
