@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
+from typing import cast
 
 from citewell.core.shapes import Shape
 from citewell.db.model_tables import Role
 from citewell.models.providers.adapter import Adapter, Endpoint, ProviderError
 
 PLUG_IN_GROUP = "citewell.chat_providers"
+
+Connect = Callable[[Endpoint], Adapter]
 
 
 class Preset(Shape, frozen=True):
@@ -48,14 +51,11 @@ def is_plug_in(provider: str) -> bool:
     return all(preset.provider != provider for preset in (*_CHAT, *_RERANK))
 
 
-def load(provider: str) -> Callable[[Endpoint], Adapter]:
+def load(provider: str) -> Connect:
     """Imports, so it belongs in a thread."""
-    connect: Callable[[Endpoint], Adapter]
     if not is_plug_in(provider):
         module = provider if provider in {"anthropic", "gemini"} else "compatible"
-        connect = resolve_name(f"{__package__}.{module}:connect")
-        return connect
+        return cast(Connect, resolve_name(f"{__package__}.{module}:connect"))
     for point in entry_points(group=PLUG_IN_GROUP, name=provider):
-        connect = point.load()
-        return connect
+        return cast(Connect, point.load())
     raise ProviderError(f"The plug-in {provider} is not installed on this server", status=404)
