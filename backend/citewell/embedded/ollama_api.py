@@ -17,6 +17,7 @@ Report = Callable[[str, int, int | None], None]
 """A step's name, and how much of how much is done."""
 
 _BLOCK_BYTES = 4_000_000
+_LONG_STEPS = {"pulling": "Downloading", "converting": "Converting", "quantizing": "Quantising"}
 
 
 class OllamaError(SetupError):
@@ -101,7 +102,7 @@ class OllamaApi:
                         raise OllamaError(step.error)
                     if step.status == "success":
                         return
-                    report(step.status.partition(" ")[0].capitalize(), step.completed, step.total)
+                    report(_LONG_STEPS.get(step.status.partition(" ")[0], "Preparing"), step.completed, step.total)
         raise OllamaError("Ollama stopped before it had finished")
 
 
