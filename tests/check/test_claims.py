@@ -56,6 +56,7 @@ def test_a_refusal_is_no_claim(refusal):
         "The sheet does not say, but it costs 199 euros.",
         "If a date is not specified, the order ships at once.",
         "Personal information is not provided to others.",
+        "I don't know, it may cost 199 euros.",
         "## It costs 199 euros",
         "It costs 199 euros, which includes:",
         "Let me know if 199 euros is too much.",

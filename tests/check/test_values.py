@@ -15,6 +15,7 @@ def is_given(claim, source):
     [
         ["1,000", "1.000", "1 000", "1\u202f000", "1'000", "1000", "one thousand", "1k"],
         ["1,234.50 EUR", "1.234,50 €", "€1234.5", "EUR 1 234,50"],
+        ["1,234.567", "1.234,567", "1234,5670"],
         ["25 days", "twenty-five days", "Twenty five working days", "a 25-day leave", "２５ days"],
         ["$5k", "5,000 dollars", "USD 5000.00", "five thousand dollars", "US$5,000"],
         ["$1.5 million", "$1.5M", "1,500,000 USD", "150万"],

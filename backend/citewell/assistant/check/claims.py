@@ -1,9 +1,10 @@
 """A Markdown draft, cut into the claims that it makes and the text between them."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from citewell.assistant.check.refusals import NOT_FOUND, is_courtesy, without_refusal
 from citewell.assistant.check.values import values_in
@@ -114,9 +115,9 @@ def _add_sentences(draft: Draft, line: str) -> None:
     if len(spans) > 1 and _YES_OR_NO.fullmatch(line[slice(*spans[0])]):
         spans[:2] = [(spans[0][0], spans[1][1])]
     written = 0
-    for (start, end), following in zip_longest(spans, spans[1:]):
+    for (start, end), (next_start, _) in pairwise([*spans, (sys.maxsize, 0)]):
         cited: list[int] = []
-        while markers and (following is None or markers[-1][0] <= following[0]):
+        while markers and markers[-1][0] <= next_start:
             cited += markers.pop()[1]
         sentence = line[start:end]
         plain = _plain(sentence)

@@ -20,16 +20,16 @@ _REFUSAL = re.compile(
     r"|provide|help|confirm|sure|certain)|\bI(?: was| am|'m) unable|\bI (?:found|have|see) (?:no|nothing)\b"
     r"|\b(?:no|not enough|insufficient|n't any) (?:\w+ )?(?:information|mention|details?) (?:about|on|of|regarding|in"
     r"|to answer|(?:is|was) (?:available|found|given|provided))"
-    r"|(?:n't|\bnot|\bno \w+ is) (?:\w+ly )?(?:mentioned|specified|stated)(?: in [^,]*| here| anywhere)?\W*$"
+    r"|(?:n't|\bnot|\bno \w+ is) (?:\w+ly )?(?:mentioned|specified|stated)(?: in [^,]{0,80}| here| anywhere)?\W*$"
     r"|(?:n't|\bnot|\bno \w+ is) (?:be )?(?:found|listed|given|provided|available|covered|included) (?:in|by) the "
     rf"(?:\w+ ){{0,2}}{_SOURCES}|^\W*(?:not found|unknown|no answer)\W*$",
     re.IGNORECASE,
 )
-_TURN = re.compile(r"[,;]? (?:but|however|although|though|yet),? |; |, (?=so |and )", re.IGNORECASE)
+_TURN = re.compile(r"[,;]? (?:but|however|although|though|yet),? |; |, (?=so |and |it |they )", re.IGNORECASE)
 _COURTESY = re.compile(
     r"(?:(?:sure|certainly|of course|okay|ok|hello|hi|hi there|thanks|thank you|sorry|I'm sorry|I am sorry"
-    r"|I apologi[sz]e|"
-    r"(?:that's a |that is a )?(?:good|great) question|you're welcome|you are welcome|good luck|no problem)\W*)+"
+    r"|I apologi[sz]e|(?:that's a |that is a )?(?:good|great) question"
+    r"|you're welcome|you are welcome|good luck|no problem)\W*)+"
     r"|(?:I )?hope (?:this|that|it) [^,;]*|(?:please )?let me know\b.*|(?:please )?feel free to (?:ask|let me)\b.*"
     r"|(?:I'm |I am |I'd be )?(?:happy|glad) to help\W*|thank(?:s| you) for [^,;]*|have a (?:nice|good|great) \w+\W*"
     r"|if you (?:have|need|want|would like)\b[^,]*, (?:please |just )?"
@@ -49,4 +49,4 @@ def without_refusal(sentence: str) -> str:
     asserted = [clause for clause in clauses if not _REFUSAL.search(clause)]
     if len(asserted) == len(clauses):
         return sentence
-    return "; ".join(clause for clause in asserted if not is_courtesy(clause))
+    return "; ".join(clause for clause in asserted if " " in clause and not is_courtesy(clause))

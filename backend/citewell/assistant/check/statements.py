@@ -45,7 +45,7 @@ def title_of(source: Source) -> str:
 
 def statements_of(source: Source) -> Iterator[Statement]:
     lead_in = ""
-    table = None
+    table: int | None = None
     for unit in units_of(source.text):
         if unit.kind == "row":
             if _is_form(unit) and table != unit.block:

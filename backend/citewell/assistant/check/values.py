@@ -54,9 +54,9 @@ _TIMES = (
 )
 _SERIAL = r"(?<![\d.])(?:\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}|\d+(?:\.\d{1,2}(?!\d)){2,})(?!\d)"
 _DIGITS = (
-    r"(?P<sign>(?<![^\s(])-|minus )?"
-    r"(?P<digits>[1-9]\d{0,2}(?P<group>[,.' ])\d{3}(?:(?P=group)\d{3})*(?:[.,]\d{1,2})?(?!\d)|\d+(?:,\d\d)+,\d{3}"
-    r"|\d+(?:[.,]\d+)?)"
+    r"(?P<sign>(?<![^\s($€£])-|minus )?"
+    r"(?P<digits>[1-9]\d{0,2}(?P<group>[,.' ])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?(?!\d)"
+    r"|\d+(?:,\d\d)+,\d{3}|\d+(?:[.,]\d+)?)"
     rf"(?:(?P<scale> ?(?:{_any_of(words.SCALES)}|bn)|[km]){_END}| ?(?P<myriad>[万億亿]))?"
 )
 _WORDS = rf"{_START}(?:{_NUMBER_WORD})(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{_NUMBER_WORD})){{0,8}}{_END}"
