@@ -35,7 +35,7 @@ onBeforeUnmount(() => opener?.focus({ preventScroll: true }))
     </div>
   </DefineContent>
 
-  <aside v-if="docked" :class="{ wide }" ref="aside" tabindex="-1" :aria-label="label" @keydown.esc="emit('close')">
+  <aside v-if="docked" ref="aside" :class="{ wide }" tabindex="-1" :aria-label="label" @keydown.esc="emit('close')">
     <UseContent />
   </aside>
   <NDrawer v-else show :width="`min(${wide ? 880 : 560}px, 100vw)`" :aria-label="label" @update:show="emit('close')"

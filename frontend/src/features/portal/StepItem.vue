@@ -35,7 +35,7 @@ const icon = computed(() =>
 function describe(step: Step): Line {
   switch (step.type) {
     case 'stage': {
-      const counted = step.stage === 'check' ? 'statements' : step.stage === 'images' ? 'images' : 'passages'
+      const counted = step.stage === 'images' ? 'images' : 'passages'
       const notes = [typeof step.count === 'number' && t(`portal.stages.${counted}`, step.count), step.detail]
       return { name: t(`portal.stages.name.${step.stage}`), status: step.status, notes, durationMs: step.durationMs }
     }

@@ -60,6 +60,10 @@ test('code keeps its brackets and markup as text, also before its fence is close
   expect(tags(answer)).toEqual(['figure', 'figcaption', 'span', 'button', 'pre', 'code'])
 })
 
+test('markers follow the end of their sentence', () => {
+  expect(render('One [1][1]. Two [1][7]. Three [1].5').textContent.trim()).toBe('One. 11 Two 1[7]. Three 1.5')
+})
+
 test('a growing answer changes only its last block', () => {
   const renderer = answerRenderer()
   const rendering = { markers: new Map(), quoted: false, marks: [], copyLabel: 'Copy' }
@@ -92,7 +96,7 @@ test('each checked sentence is followed by its verdict, in place of its flag', (
     ['general', '年假是二十天。'],
   )
   expect(answer.text).toBe(
-    'Here it is. You get 25 days 1.{supported} "Pay" is 5 %.{unsupported} 年假是二十天。{general}Ask me more.',
+    'Here it is. You get 25 days. 1{supported} "Pay" is 5 %.{unsupported} 年假是二十天。{general}Ask me more.',
   )
   expect(answer.of(1)).toBe('"Pay" is 5 %.')
 })

@@ -7,6 +7,7 @@ import { markSentences } from './sentences'
 
 /** What the server writes after a sentence for channels that show only text. */
 const FLAGS = / \*\((?:not supported by|general knowledge, not from) the sources\)\*/g
+const MARKERS = /^((?:\[\d{1,3}\]){1,20})([.!?](?=\s|$)|[。！？])?/
 
 export interface Mark extends Pick<SentenceCheck, 'text' | 'verdict'> {
   /** Shown after the sentence. */
@@ -75,10 +76,16 @@ function createMarkdown(): MarkdownIt {
   const { rules } = markdown.renderer
 
   markdown.inline.ruler.after('link', 'marker', (state, silent) => {
-    const match = /^\[(\d{1,3})\]/.exec(state.src.slice(state.pos, state.posMax))
-    if (!match || !(state.env as Rendering).markers.has(Number(match[1]))) return false
-    if (!silent) state.push('marker', 'button', 0).meta = Number(match[1])
-    state.pos += match[0].length
+    const [, run, stop = ''] = MARKERS.exec(state.src.slice(state.pos, state.posMax)) ?? []
+    const numbers = run?.match(/\d+/g)!.map(Number) ?? []
+    const known = (number: number) => (state.env as Rendering).markers.has(number)
+    if (!run || !known(numbers[0]!)) return false
+    const whole = numbers.every(known)
+    state.pos += whole ? run.length + stop.length : run.indexOf(']') + 1
+    if (silent) return true
+    // After a marker, a full stop could wrap to a line of its own.
+    if (whole && stop) state.pending = `${state.pending.trimEnd()}${stop} `
+    for (const number of whole ? numbers : numbers.slice(0, 1)) state.push('marker', 'button', 0).meta = number
     return true
   })
   rules.marker = (tokens, index, _options, { markers }: Rendering) => {

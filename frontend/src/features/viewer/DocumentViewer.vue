@@ -43,7 +43,7 @@ const wantsCurrent = ref(false)
 
 const { data, error, reload } = useLoaded(() => {
   const { citation, documentId: id } = props
-  const body = { cited: citation && { chunkId: citation.chunkId, quote: citation.quote } }
+  const body = { cited: citation && { chunkId: citation.chunkId!, quote: citation.quote } }
   return unwrap(api.POST('/api/documents/{id}/view', { params: { path: { id } }, body }))
 })
 const gone = computed(() => hasStatus(error.value, 404))
