@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from io import BytesIO
 
-from PIL import ExifTags, ImageOps
+from PIL import ExifTags, ImageOps, UnidentifiedImageError
 from PIL import Image as Pillow
 
 from citewell.core.errors import InvalidInputError, TooLargeError, UnsupportedFormatError
@@ -42,7 +42,7 @@ def _decode(name: str, url: str) -> Image:
             return _as_kept(picture, data)
     except Pillow.DecompressionBombError as error:
         raise too_many_pixels from error
-    except Pillow.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise UnsupportedFormatError(f"{name} is not a PNG, JPEG, WebP or GIF. Save it as one of these.") from error
     except (OSError, ValueError, SyntaxError) as error:
         raise InvalidInputError(f"{name} is damaged or incomplete. Attach it again.") from error
