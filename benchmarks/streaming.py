@@ -56,6 +56,8 @@ async def _measure(server: Server, streams: int, tokens: int, rate: int) -> tupl
     async with on_loopback(stamping) as address, httpx.AsyncClient(**options) as client:
         model.url = f"{address}/v1"
         (await client.put("/api/admin/ai/chat", json=model.form())).raise_for_status()
+        # On a slow machine the first stream waits long for the last one's search.
+        (await client.patch("/api/admin/settings", json={"timeBudgetSeconds": 600})).raise_for_status()
         model.script("Employees get 25 days [1].")
         (await client.post("/api/chat", json={"question": _QUESTION})).raise_for_status()
         model.replies["answer"] = reply
@@ -75,6 +77,8 @@ async def _listen(client: httpx.AsyncClient, tokens: int) -> tuple[str, list[flo
             run_id = event.get("runId", run_id)
             if event.get("type") == "token":
                 delays += [(time.perf_counter_ns() - int(sent)) / 1e6 for sent in re.findall(r"t(\d+)", event["text"])]
+            if event.get("type") == "final":
+                raise SystemExit(f"A stream ended early: {event['notice'] or event['answer']}")
             if len(delays) == tokens:
                 return run_id, delays
     raise SystemExit(f"A stream ended after {len(delays)} of {tokens} tokens.")

@@ -24,11 +24,12 @@ async def proxied(server, tmp_path):
     folders = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     location = f"location / {{ proxy_pass {server.url}; proxy_read_timeout {READ_TIMEOUT}s; }}"
     (tmp_path / "nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; events {}"
+        # The default user, nobody, has no group of that name on Debian.
+        "user root; daemon off; master_process off; pid nginx.pid; events {}"
         f"http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}"
     )
     options = "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"
-    nginx = await asyncio.create_subprocess_exec(prefix / "bin" / "nginx", *options)
+    nginx = await asyncio.create_subprocess_exec(prefix / "sbin" / "nginx", *options)
     try:
         async with Client(f"http://127.0.0.1:{port}") as client:
 

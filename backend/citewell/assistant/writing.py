@@ -23,7 +23,7 @@ from citewell.assistant.quoting import NEEDS_EVERY_ROW, NOTHING_FOUND, QuotingAn
 from citewell.assistant.sources import Sources
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
-from citewell.core.events import Emit, stage
+from citewell.core.events import CheckEvent, Emit, stage
 from citewell.core.settings import Settings
 from citewell.knowledge.access import AccessScope
 from citewell.models.chat import ModelUnavailableError
@@ -114,11 +114,16 @@ class WritingAnswerer:
             as_the_model_saw(brief.sources, brief.settings),
             question=brief.evidence.query.text,
             allow_general=brief.settings.allow_general_knowledge,
-            emit=brief.emit,
+            # The verdicts wait, since they would show a total that is then refused.
+            emit=lambda event: None if isinstance(event, CheckEvent) else brief.emit(event),
         )
         if reply.outcome == "not_found":
             return reply if reply.nearest else not_found(reply.answer, brief.evidence)
-        return not_found(NEEDS_EVERY_ROW, brief.evidence) if _rests_on_some_rows(reply, brief) else reply
+        if _rests_on_some_rows(reply, brief):
+            return not_found(NEEDS_EVERY_ROW, brief.evidence)
+        for check in reply.checks:
+            brief.emit(CheckEvent(check))
+        return reply
 
 
 def _present(sources: Sources, hits: Sequence[Hit]) -> str:
