@@ -106,7 +106,8 @@ def missing_name(claim: str, source: str) -> str | None:
         if not all(names_code(source, code) for code in codes_in(token)):
             return str(token)
     known = set(index_terms(source))
-    known |= {name for name, number in MONTHS.items() if number in _months(folded)}
+    months = _months(folded)
+    known |= {name for name, number in MONTHS.items() if number in months}
     words = [word for word in re.findall(r"\w+", folded) if word not in {"and", "of", "the", "for"}]
     initials, joined = "".join(word[0] for word in words), "".join(words)
     for name in _names(claim):
