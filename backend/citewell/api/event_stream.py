@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
+from typing import Any
 
 import msgspec
 from litestar.openapi import ResponseSpec
@@ -18,7 +19,8 @@ def documented_events() -> dict[int, ResponseSpec]:
     description = (
         "Each event has `id`, `event` (its type) and this JSON as `data`. Exactly one `final` ends the stream."
     )
-    return {200: ResponseSpec(Event, description=description, media_type="text/event-stream", generate_examples=False)}
+    union: Any = Event
+    return {200: ResponseSpec(union, description=description, media_type="text/event-stream", generate_examples=False)}
 
 
 def event_stream(batches: AsyncIterator[list[Numbered]]) -> Stream:

@@ -13,7 +13,9 @@ from citewell.core.answers import Answer, Citation, ContextUse, SentenceCheck
 from citewell.core.shapes import Shape
 
 StageName = Literal["rewrite", "search", "rerank", "gate", "read", "images", "write", "check"]
-Guard = Literal["repeated-call", "retrieval-misses", "time-budget", "step-limit", "empty-promise", "unusable-reply", "blocked"]
+Guard = Literal[
+    "repeated-call", "retrieval-misses", "time-budget", "step-limit", "empty-promise", "unusable-reply", "blocked"
+]
 StageStatus = Literal["started", "done", "failed", "skipped"]
 
 

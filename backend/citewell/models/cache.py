@@ -51,11 +51,15 @@ async def _export(task: Task, name: str, folder: Path) -> None:
     print(f"Fetching the {task} {name}. This happens once.", file=sys.stderr, flush=True)
     try:
         await _run_exporter(task, name, partial)
-        partial.chmod(0o755)
-        shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)
+        _put_in_place(partial, folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _put_in_place(partial: Path, folder: Path) -> None:
+    partial.chmod(0o755)
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.rename(folder)
 
 
 async def _run_exporter(task: Task, name: str, folder: Path) -> None:

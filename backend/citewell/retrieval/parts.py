@@ -43,7 +43,7 @@ class Parts:
                 .where(Chunk.id.in_(select(parts.c.id).where(parts.c.number == number)), _open(scope))
                 .order_by(Chunk.position)
             )
-            found = [(_hit(chunk, document, version), count) for chunk, document, version, count in rows]
+            found = [(_hit(chunk, document, version), count) for chunk, document, version, count in rows if version]
         if not found:
             raise NotFoundError(f"{name} ends before part {number}.")
         return Part([hit for hit, _ in found], found[0][1])

@@ -27,8 +27,8 @@ class History:
 
     @property
     def messages(self) -> list[Message]:
-        opening = [UserMessage(SUMMARY_OPENING + self.summary), AssistantMessage("Noted.")] if self.summary else []
-        return [*opening, *as_messages(self.window)]
+        opening = UserMessage(SUMMARY_OPENING + self.summary), AssistantMessage("Noted.")
+        return [*(opening if self.summary else ()), *as_messages(self.window)]
 
 
 def searches(turns: Sequence[PastTurn]) -> list[Turn]:
