@@ -27,7 +27,7 @@ class History:
 
     @property
     def messages(self) -> list[Message]:
-        opening = UserMessage(SUMMARY_OPENING + self.summary), AssistantMessage("Noted.")
+        opening = UserMessage(f"{SUMMARY_OPENING}{self.summary}"), AssistantMessage("Noted.")
         return [*(opening if self.summary else ()), *as_messages(self.window)]
 
 
