@@ -1,5 +1,6 @@
 """Carries a run's events to the other replicas, through a Redis stream. Nothing is lost without it."""
 
+import asyncio
 import logging
 from datetime import timedelta
 from typing import Any
@@ -9,11 +10,12 @@ import msgspec
 from redis import RedisError
 from redis.asyncio import Redis
 
-from citewell.core.events import Event
+from citewell.core.events import Event, FinalEvent
 from citewell.runs.live import LiveRun, Numbered
 
 _KEPT_FOR = timedelta(minutes=10)
 _WAIT_MS = 500
+_GATHER_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +32,8 @@ class Relay:
                         pipeline.xadd(_key(run.id), {"event": msgspec.json.encode(event)}, id=f"0-{number}")
                     pipeline.expire(_key(run.id), _KEPT_FOR)
                     await pipeline.execute()
+                # A round trip for each token would slow the streams that this process serves itself.
+                await asyncio.sleep(0 if isinstance(batch[-1][1], FinalEvent) else _GATHER_SECONDS)
         except RedisError as error:
             logger.warning("Other replicas will see only the end of run %s: %r", run.id, error)
 
