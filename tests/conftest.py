@@ -12,6 +12,7 @@ from citewell.embedded.services import running_services
 from citewell.models.local import LocalModels
 from tests.support.chat_server import scripted_chat
 from tests.support.databases import Databases
+from tests.support.reused import shared_parsers
 from tests.support.server import Client, body, running_server
 
 # The tests must never reach the database or the files of a real installation.
@@ -35,6 +36,12 @@ async def models():
     models = LocalModels(Config().cache)
     yield models
     models.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+async def _end_parsers():
+    yield
+    await shared_parsers().close()
 
 
 @pytest.fixture
@@ -88,3 +95,8 @@ async def chat_server(admin, models):
     async with scripted_chat() as service:
         body(await admin.put("/api/admin/ai/chat", json=service.form()))
         yield service
+
+
+def pytest_collection_modifyitems(items):
+    """On a bare cache, one pytest process then converts the models while the other runs the tests that need none."""
+    items.sort(key=lambda item: "models" not in item.fixturenames)

@@ -2,8 +2,10 @@ import os
 
 import pytest
 
+from citewell.ingestion.parsers import Limits, Parsers
 from citewell.knowledge.collections import Collections
 from tests.support.library import Library
+from tests.support.reused import shared_parsers
 
 # Run by each new Python process: makes the text reader misbehave on a file that asks for it.
 FAULTS = """
@@ -32,8 +34,20 @@ def limits():
 
 
 @pytest.fixture
-async def library(database, models, tmp_path, limits):
-    library = Library(database, tmp_path / "files", await models.embedder(), limits)
+async def parsers(request, limits):
+    """A test of the caps, or of a faulty reader, has the only parser processes."""
+    if limits is None and "faulty_reader" not in request.fixturenames:
+        yield shared_parsers()
+        return
+    await shared_parsers().close()
+    own = Parsers(limits or Limits())
+    yield own
+    await own.close()
+
+
+@pytest.fixture
+async def library(database, models, tmp_path, parsers):
+    library = Library(database, tmp_path / "files", await models.embedder(), parsers)
     await Collections(database, library.documents).create("Public", "public")
     yield library
     await library.indexer.close()

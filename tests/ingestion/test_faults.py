@@ -19,9 +19,11 @@ from citewell.core.config import Config
 from citewell.db.connection import Database
 from citewell.models.local import LocalModels
 from tests.support.library import Library
+from tests.support.reused import shared_parsers
 
 async def main(url, folder):
-    await Library(Database(url), pathlib.Path(folder), await LocalModels(Config().cache).embedder()).work()
+    embedder = await LocalModels(Config().cache).embedder()
+    await Library(Database(url), pathlib.Path(folder), embedder, shared_parsers()).work()
 
 asyncio.run(main(*sys.argv[1:]))
 """

@@ -1,10 +1,10 @@
-"""The int8 graphs against the libraries that the models were published for."""
+"""The int8 graphs against the libraries that the models were published for.
+
+Each test imports its library, which would otherwise slow the start of every pytest process.
+"""
 
 import numpy as np
 import pytest
-import torch
-from sentence_transformers import CrossEncoder, SentenceTransformer
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 QUESTION = "How many days of leave can I carry over?"
 PASSAGES = [
@@ -16,6 +16,8 @@ PASSAGES = [
 
 
 async def test_embeddings_match_sentence_transformers(models):
+    from sentence_transformers import SentenceTransformer
+
     embedder = await models.embedder()
     expected = SentenceTransformer(embedder.name, device="cpu").encode([QUESTION, *PASSAGES], normalize_embeddings=True)
 
@@ -26,6 +28,9 @@ async def test_embeddings_match_sentence_transformers(models):
 
 
 async def test_relevance_matches_sentence_transformers(models):
+    import torch
+    from sentence_transformers import CrossEncoder
+
     reranker = await models.reranker()
     pairs = [(QUESTION, passage) for passage in PASSAGES]
     expected = CrossEncoder(reranker.name, device="cpu").predict(pairs, activation_fn=torch.nn.Sigmoid())
@@ -37,6 +42,9 @@ async def test_relevance_matches_sentence_transformers(models):
 
 
 async def test_spans_match_transformers(models):
+    import torch
+    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
     reader = await models.reader()
     inputs = AutoTokenizer.from_pretrained(reader.name)(QUESTION, PASSAGES[0], return_tensors="pt")
     with torch.no_grad():

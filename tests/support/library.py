@@ -49,14 +49,14 @@ class WatchedEmbedder:
 
 
 class Library:
-    def __init__(self, database, folder, embedder, limits=None):
+    def __init__(self, database, folder, embedder, parsers):
         self.database = database
         self.folder = folder
         self.model = WatchedEmbedder(embedder)
         self.queue = JobQueue(database)
         files = FileStore(None, folder)
         self.documents = Documents(database, files, self.queue)
-        self.indexer = Indexer(database, files, self.queue, self.model, limits)
+        self.indexer = Indexer(database, files, self.queue, self.model, parsers)
 
     async def work(self):
         await self.queue.run({"ingest": self.indexer.ingest, "discard-file": self.documents.discard_file})

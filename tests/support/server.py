@@ -2,7 +2,7 @@
 
 import json
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import httpx
@@ -16,6 +16,7 @@ from citewell.db.account_tables import User
 from citewell.server.http import reserve_port, serving
 from citewell.server.wiring import open_backend
 from citewell.server.worker import syncing, working
+from tests.support.reused import app_for, shared_parsers
 from tests.support.waiting import eventually
 
 ADMIN_PASSWORD = "correct horse battery"
@@ -36,10 +37,10 @@ async def running_server(config, urls, models, *, worker=True):
         backend = await stack.enter_async_context(open_backend(config, urls, models))
         admin_token = await _signed_in_admin(backend)
         if worker:
-            await stack.enter_async_context(working(backend))
+            await stack.enter_async_context(working(replace(backend, parsers=shared_parsers())))
             await stack.enter_async_context(syncing(backend))
         listener = stack.enter_context(reserve_port("127.0.0.1", 0))
-        await stack.enter_async_context(serving(backend, listener))
+        await stack.enter_async_context(serving(stack.enter_context(app_for(backend)), listener))
         yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend, admin_token)
 
 

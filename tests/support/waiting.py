@@ -4,6 +4,7 @@ import inspect
 
 async def eventually(probe, *, timeout=60):
     """Poll until `probe()`, plain or async, gives something true, and return that."""
+    pause = 0.03
     async with asyncio.timeout(timeout):
         while True:
             found = probe()
@@ -11,4 +12,5 @@ async def eventually(probe, *, timeout=60):
                 found = await found
             if found:
                 return found
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.3)

@@ -16,6 +16,7 @@ from citewell.db.settings_store import SettingsStore
 from citewell.embedded.ollama import Ollama
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
+from citewell.ingestion.parsers import Parsers
 from citewell.jobs.queue import JobQueue
 from citewell.knowledge.catalog import Catalog
 from citewell.knowledge.collections import Collections
@@ -37,6 +38,7 @@ class Backend:
     redis: Redis
     files: FileStore
     queue: JobQueue
+    parsers: Parsers
     models: Models
     ollama: Ollama
     embedding: EmbeddingModel

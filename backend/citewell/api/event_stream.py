@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 from litestar.openapi import ResponseSpec
-from litestar.response import ServerSentEventMessage, Stream
+from litestar.response import Stream
 
 from citewell.core.events import Event
 from citewell.runs.live import Numbered
@@ -30,20 +30,32 @@ def event_stream(batches: AsyncIterator[list[Numbered]]) -> Stream:
 
 
 async def _with_pings(batches: AsyncIterator[list[Numbered]]) -> AsyncIterator[bytes]:
-    while True:
-        coming = asyncio.ensure_future(anext(batches, None))
+    # Two tasks for the whole stream: a timeout around each token would cost more than the token does.
+    frames: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    async def forward() -> None:
         try:
-            while not (await asyncio.wait([coming], timeout=PING_SECONDS))[0]:
-                yield ServerSentEventMessage(data=None, comment="ping", sep="\n").encode()
+            async for batch in batches:
+                frames.put_nowait(b"".join(_frame(number, event) for number, event in batch))
         finally:
-            coming.cancel()
-        if (batch := coming.result()) is None:
-            return
-        yield b"".join(_frame(number, event) for number, event in batch)
+            frames.put_nowait(None)
+
+    async def ping() -> None:
+        while True:
+            await asyncio.sleep(PING_SECONDS)
+            frames.put_nowait(b": ping\n\n")
+
+    forwarding, pinging = asyncio.create_task(forward()), asyncio.create_task(ping())
+    try:
+        while frame := await frames.get():
+            yield frame
+        await forwarding
+    finally:
+        forwarding.cancel()
+        pinging.cancel()
 
 
 def _frame(number: int, event: Event) -> bytes:
     data = msgspec.to_builtins(event)
     # ASCII only, because some clients take U+2028 and its kin for the end of a line.
-    text = json.dumps(data, separators=(",", ":"))
-    return ServerSentEventMessage(data=text, event=data["type"], id=number, sep="\n").encode()
+    return f"id: {number}\nevent: {data['type']}\ndata: {json.dumps(data)}\n\n".encode()

@@ -1,6 +1,7 @@
 """`citewell serve` and `citewell worker`."""
 
 import asyncio
+import gc
 import socket
 
 import click
@@ -8,6 +9,7 @@ import click
 from citewell.accounts.users import FIRST_ADMIN, generate_password
 from citewell.api.backend import Backend
 from citewell.models.choices import DEFAULT_RERANKING
+from citewell.server.app import create_app
 from citewell.server.demo import load_demo
 from citewell.server.http import serving
 from citewell.server.local_model import loading_local_model
@@ -26,7 +28,9 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
             await load_demo(backend)
         # Last, so that a failed or interrupted first start cannot swallow the password.
         await _create_first_admin(backend)
-        async with serving(backend, listener):
+        async with serving(create_app(backend), listener):
+            # A full collection over all that is imported would pause every stream.
+            gc.freeze()
             click.secho(f"Citewell is ready at {_address(listener)}", bold=True)
             await asyncio.Event().wait()
 

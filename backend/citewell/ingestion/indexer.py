@@ -18,7 +18,7 @@ from citewell.db.knowledge_tables import Document
 from citewell.db.outages import explain
 from citewell.files.store import FileStore
 from citewell.ingestion.parser_messages import CHUNKS_FILE, UPLOAD_FILE, Parsed
-from citewell.ingestion.parsers import Limits, Parsers
+from citewell.ingestion.parsers import Parsers
 from citewell.ingestion.spool import Spool
 from citewell.ingestion.ticket import SupersededError, Ticket
 from citewell.jobs.queue import JobQueue
@@ -38,14 +38,12 @@ logger = logging.getLogger(__name__)
 
 
 class Indexer:
-    def __init__(
-        self, database: Database, files: FileStore, queue: JobQueue, models: Models, limits: Limits | None = None
-    ) -> None:
+    def __init__(self, database: Database, files: FileStore, queue: JobQueue, models: Models, parsers: Parsers) -> None:
         self._database = database
         self._files = files
         self._queue = queue
         self._models = models
-        self._parsers = Parsers(limits or Limits())
+        self._parsers = parsers
         self._suspects_turn = asyncio.Lock()
         self._index_changed = asyncio.Event()
         self._upkeep: asyncio.Task[None] | None = None
@@ -62,7 +60,6 @@ class Indexer:
         if self._upkeep:
             self._upkeep.cancel()
             await asyncio.wait([self._upkeep])
-        await self._parsers.close()
 
     async def _attempt(self, ticket: Ticket) -> None:
         document = await ticket.start()

@@ -10,7 +10,7 @@ import msgspec
 from redis import RedisError
 from redis.asyncio import Redis
 
-from citewell.core.events import Event, FinalEvent
+from citewell.core.events import FinalEvent
 from citewell.runs.live import LiveRun, Numbered
 
 _KEPT_FOR = timedelta(minutes=10)
@@ -28,8 +28,7 @@ class Relay:
         try:
             async for batch in run.batches():
                 async with self._redis.pipeline(transaction=False) as pipeline:
-                    for number, event in batch:
-                        pipeline.xadd(_key(run.id), {"event": msgspec.json.encode(event)}, id=f"0-{number}")
+                    pipeline.xadd(_key(run.id), {"events": msgspec.json.encode(batch)}, id=f"0-{batch[-1][0]}")
                     pipeline.expire(_key(run.id), _KEPT_FOR)
                     await pipeline.execute()
                 # A round trip for each token would slow the streams that this process serves itself.
@@ -40,9 +39,11 @@ class Relay:
     async def read(self, run_id: UUID, after: int, *, wait: bool) -> list[Numbered]:
         streams: Any = await self._redis.xread({_key(run_id): f"0-{after}"}, block=_WAIT_MS if wait else None)
         return [
-            (int(entry_id.removeprefix("0-")), msgspec.json.decode(fields["event"], type=Event))
+            (number, event)
             for _, entries in streams
-            for entry_id, fields in entries
+            for _, fields in entries
+            for number, event in msgspec.json.decode(fields["events"], type=list[Numbered])
+            if number > after
         ]
 
 

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
+from litestar import Litestar
 
 from citewell.api.backend import Backend
 from citewell.core.errors import SetupError
-from citewell.server.app import create_app
 
 _GRACE_SECONDS = 2
 
@@ -29,9 +29,10 @@ def reserve_port(host: str, port: int) -> socket.socket:
 
 
 @asynccontextmanager
-async def serving(backend: Backend, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
+    backend: Backend = app.state.backend
     config = uvicorn.Config(
-        create_app(backend),
+        app,
         log_config=None,
         access_log=False,
         server_header=False,

@@ -25,6 +25,7 @@ from citewell.embedded.ollama import Ollama
 from citewell.embedded.services import ServiceUrls
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
+from citewell.ingestion.parsers import Limits, Parsers
 from citewell.jobs.queue import JobQueue
 from citewell.knowledge.catalog import Catalog
 from citewell.knowledge.collections import Collections
@@ -54,6 +55,7 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         backend = _wire(config, database, redis, local)
         stack.push_async_callback(backend.ollama.close)
         stack.push_async_callback(backend.models.close)
+        stack.push_async_callback(backend.parsers.close)
         stack.push_async_callback(backend.pages.close)
         stack.push_async_callback(backend.assistant.close)
         stack.push_async_callback(backend.runs.close)
@@ -91,6 +93,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         redis=redis,
         files=files,
         queue=queue,
+        parsers=Parsers(Limits()),
         models=models,
         ollama=ollama,
         embedding=EmbeddingModel(database, queue, models),

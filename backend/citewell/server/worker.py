@@ -14,7 +14,7 @@ from citewell.sync.scheduler import Scheduler
 
 @asynccontextmanager
 async def working(backend: Backend) -> AsyncIterator[None]:
-    indexer = Indexer(backend.database, backend.files, backend.queue, backend.models)
+    indexer = Indexer(backend.database, backend.files, backend.queue, backend.models, backend.parsers)
     rebuilder = Rebuilder(backend.database, backend.queue, backend.models)
     handlers = {
         "ingest": indexer.ingest,
