@@ -87,7 +87,7 @@ async def test_a_bad_question_gets_a_clear_error_and_starts_no_conversation(admi
     for request, status, clue in [
         ({"json": {"question": " \0\n"}}, 400, "empty"),
         ({"json": {"question": "why " * 2000}}, 400, "4,000"),
-        ({"json": {"question": "why " * 1_000_000}}, 413, "2 MB"),
+        ({"content": b" " * (56 * 2**20)}, 413, "55 MB"),
         ({"json": {}}, 400, "question"),
         ({"json": {"question": "Why?", "conversationId": "7"}}, 400, "conversationId"),
         ({"json": {"question": "Why?", "conversationId": "0" * 32}}, 404, "conversation"),
