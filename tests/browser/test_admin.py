@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.actions import LEAVE, button, document_row, forgive, open_admin, submit_password
@@ -11,6 +12,7 @@ async def drop(page, paths):
         await devtools.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 300, "data": data})
 
 
+@pytest.mark.slow
 async def test_dropped_files_each_report_their_fate(page, admin, faults, tmp_path):
     folder = tmp_path / "policies"
     folder.mkdir()
@@ -38,6 +40,7 @@ async def test_dropped_files_each_report_their_fate(page, admin, faults, tmp_pat
     assert await admin.search("annual leave") == []
 
 
+@pytest.mark.slow
 async def test_collection_is_created_published_and_deleted(page, admin):
     async def collections():
         return [(item["name"], item["visibility"]) for item in body(await admin.get(COLLECTIONS))["items"]]
@@ -63,6 +66,7 @@ async def test_collection_is_created_published_and_deleted(page, admin):
     assert await collections() == []
 
 
+@pytest.mark.slow
 async def test_settings_are_saved_even_if_the_session_ends_meanwhile(page, admin, faults):
     async def settings():
         return body(await admin.get("/api/admin/settings"))
@@ -93,6 +97,7 @@ async def test_settings_are_saved_even_if_the_session_ends_meanwhile(page, admin
     assert await settings() == defaults | {"synonyms": saved["synonyms"]}
 
 
+@pytest.mark.slow
 async def test_changed_password_replaces_the_old_one(page, faults):
     await open_admin(page)
     await button(page, "Change password").click()

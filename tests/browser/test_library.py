@@ -11,6 +11,7 @@ def config(tmp_path):
     return Config(home=tmp_path / "home", sync_roots=str(tmp_path / "share"))
 
 
+@pytest.mark.slow
 async def test_a_folder_is_uploaded_or_followed_and_documents_are_handled_in_bulk(page, admin, tmp_path):
     for name in ("picked/hr/leave.md", "picked/.git/notes.md", "share/hours.md", "share/setup.exe"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

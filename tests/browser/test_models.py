@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.actions import button, open_admin
@@ -10,6 +11,7 @@ async def choose_provider(page, card, name):
     await page.locator(".n-base-select-option").get_by_text(name, exact=True).click()
 
 
+@pytest.mark.slow
 async def test_admin_connects_tests_and_disconnects_a_chat_model(page, server):
     async with scripted_chat() as service:
         service.script("OK")
@@ -31,6 +33,7 @@ async def test_admin_connects_tests_and_disconnects_a_chat_model(page, server):
         await expect(card.get_by_text("answers quote the documents")).to_be_visible()
 
 
+@pytest.mark.slow
 async def test_admin_tests_a_service_and_watches_the_index_switch_to_it(page, admin):
     await admin.upload("parcels.txt", "The front desk signs for parcels.")
     async with embedding_service() as service:

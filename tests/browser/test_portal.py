@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.actions import LEAVE, LEAVE_QUESTION, ask, button, choose_files, document_row, forgive, open_admin
@@ -34,6 +35,7 @@ async def test_first_admin_uploads_asks_and_opens_the_citation(page):
     await expect(answer.get_by_role("region", name="Sources")).to_contain_text("Page 2")
 
 
+@pytest.mark.slow
 async def test_guest_on_a_phone_is_told_what_is_not_there(page, admin):
     await admin.upload("leave.md", LEAVE)
     await admin.upload("pay.md", "The director earns 90,000 euros a year.", collection="Private")
@@ -50,6 +52,7 @@ async def test_guest_on_a_phone_is_told_what_is_not_there(page, admin):
     assert await page.evaluate("document.documentElement.scrollWidth") == 375
 
 
+@pytest.mark.slow
 async def test_picker_narrows_the_search_to_a_collection(page, admin):
     await admin.upload("leave.md", LEAVE, collection="Staff")
     await admin.upload("kettle.md", "The kettle has a warranty of three years.", collection="Products")
@@ -61,6 +64,7 @@ async def test_picker_narrows_the_search_to_a_collection(page, admin):
     await expect(answer.get_by_role("heading", name="Not found")).to_be_visible()
 
 
+@pytest.mark.slow
 async def test_conversation_is_kept_paged_renamed_and_deleted(page, guest):
     await page.goto("/")
     await expect(await ask(page, "Hello")).to_contain_text("Ask me a question")
@@ -89,6 +93,7 @@ async def test_conversation_is_kept_paged_renamed_and_deleted(page, guest):
     await expect(page.get_by_text("Your questions will appear here.")).to_be_visible()
 
 
+@pytest.mark.slow
 async def test_cut_stream_is_resumed_from_its_last_event(page, admin):
     await admin.upload("leave.md", LEAVE)
 
@@ -104,6 +109,7 @@ async def test_cut_stream_is_resumed_from_its_last_event(page, admin):
     await expect(answer.locator("mark")).to_contain_text("27")
 
 
+@pytest.mark.slow
 async def test_slow_answer_shows_its_stages_survives_a_reload_and_stops(page, admin, models, monkeypatch):
     await admin.upload("leave.md", LEAVE)
     monkeypatch.setattr(models, "reader", asyncio.Event().wait)
@@ -118,6 +124,7 @@ async def test_slow_answer_shows_its_stages_survives_a_reload_and_stops(page, ad
     await expect(answer).to_contain_text("You stopped this answer.")
 
 
+@pytest.mark.slow
 async def test_refused_question_stays_in_the_box(page, admin, faults):
     body(await admin.patch("/api/admin/settings", json={"guestQuestionsPerMinute": 1}))
     await page.goto("/")

@@ -44,6 +44,7 @@ async def marked_points(viewer):
     return [length * 595 / sheet["width"] for length in lengths]
 
 
+@pytest.mark.slow
 async def test_highlight_lies_over_the_quoted_words_of_a_pdf_and_of_a_scan(page, admin):
     await admin.upload("kettle.pdf", pdf("Thank you for choosing it.", on_the_fourth_line(WARRANTY)))
     await admin.upload("parking.pdf", scan_of(pdf(on_the_fourth_line(PARKING))))
@@ -66,6 +67,7 @@ async def test_highlight_lies_over_the_quoted_words_of_a_pdf_and_of_a_scan(page,
     assert await marked_points(viewer) == pytest.approx([50, 91, 208], abs=8)
 
 
+@pytest.mark.slow
 async def test_web_page_is_read_as_text_and_followed_as_it_changes_and_goes(page, admin, faults):
     name = "食堂“菜单”.html"
     document = await admin.upload(name, PAGE.format(dishes=DISHES, hour="seven"))

@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from PIL import Image
 from playwright.async_api import expect
 
@@ -75,6 +76,7 @@ def photo(name, size):
     return {"name": name, "mimeType": "image/jpeg", "buffer": data.getvalue()}
 
 
+@pytest.mark.slow
 async def test_attached_photo_is_scaled_down_cited_and_kept(page, admin, chat_server):
     (await admin.put("/api/admin/ai/vision", json=chat_server.form())).raise_for_status()
     chat_server.replies["image"] = "A receipt from a bakery. The total is 12 euros."

@@ -126,6 +126,7 @@ async def test_a_model_installed_beside_a_running_server_answers_until_it_is_rem
     await eventually(lambda: have_ended(running))
 
 
+@pytest.mark.slow
 async def test_answers_are_quoted_and_doctor_says_why_when_ollama_cannot_start(tmp_path, urls, models, capsys):
     config = Config(home=tmp_path, cache=tmp_path / "empty", database_url=urls.database_url, redis_url=urls.redis_url)
     async with running_server(config, urls, models) as server, Client(server.url, server.admin_token) as admin:

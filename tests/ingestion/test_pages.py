@@ -52,12 +52,14 @@ async def test_boxes_turn_with_the_page(pages, rotate):
     assert covers_the_writing(page)
 
 
+@pytest.mark.slow
 async def test_a_quote_is_marked_on_a_scan(pages):
     data = drawn(photographed(text(50, 100, "Doors open at eight", size=14)), rotate=90)
 
     assert covers_the_writing(await pages.render("a.pdf", data, 1, "Doors open at eight"))
 
 
+@pytest.mark.slow
 async def test_a_photograph_is_shown_and_read_the_way_up_that_its_camera_noted(pages):
     picture = photographed(text(50, 100, "Doors open at eight", size=14)).crop((0, 0, 400, 300))
     exif = Image.Exif()

@@ -47,6 +47,7 @@ def test_a_photo_is_kept_upright_and_small():
     assert Image.open(BytesIO(kept.data)).size == (1414, 2828)
 
 
+@pytest.mark.slow
 async def test_without_any_model_an_images_text_is_quoted_or_leads_to_a_document(admin, guest):
     await admin.upload("errors.md", ERRORS)
     error = screenshot("Error E-4012", "Session ZK-99817")

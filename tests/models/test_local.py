@@ -39,6 +39,7 @@ async def test_a_warm_start_needs_neither_torch_nor_the_network(models):
     assert output.split() == [b"[]", b"[]"]
 
 
+@pytest.mark.slow
 async def test_a_failed_download_says_what_to_do_and_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

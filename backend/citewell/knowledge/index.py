@@ -165,7 +165,9 @@ async def ensure_hnsw(database: Database, generation: IndexGeneration) -> bool:
     async with _maintenance(database) as connection:
         if connection is None:
             return False
-        if await has_hnsw(connection, generation):
+        # One that was retired a moment ago may have had its index dropped already, and must not get another.
+        status = await connection.scalar(select(IndexGeneration.status).where(IndexGeneration.id == generation.id))
+        if status in {None, "retired"} or await has_hnsw(connection, generation):
             return True
         for statement in (
             # pgvector before 0.8.4 can fail in a parallel build.
