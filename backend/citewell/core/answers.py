@@ -5,6 +5,7 @@ from uuid import UUID
 
 from msgspec import field
 
+from citewell.core.results import Choice, ResultTable
 from citewell.core.shapes import Shape
 
 Outcome = Literal["answered", "not_found", "needs_input", "stopped", "failed"]
@@ -68,6 +69,9 @@ class Reply(Shape, frozen=True):
     """Of a written answer; a quoted one needs none."""
     notice: str | None = None
     """Why the answer was made in another way than usual."""
+    table: ResultTable | None = None
+    choices: list[Choice] = field(default_factory=list)
+    """With `needs_input`."""
 
 
 class Answer(Reply, frozen=True, kw_only=True):

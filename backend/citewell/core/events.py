@@ -10,9 +10,10 @@ from uuid import UUID
 from msgspec.structs import asdict
 
 from citewell.core.answers import Answer, Citation, ContextUse, SentenceCheck
+from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
 
-StageName = Literal["rewrite", "search", "rerank", "gate", "read", "images", "write", "check"]
+StageName = Literal["rewrite", "search", "rerank", "gate", "read", "images", "write", "check", "query"]
 Guard = Literal[
     "repeated-call", "retrieval-misses", "time-budget", "step-limit", "empty-promise", "unusable-reply", "blocked"
 ]
@@ -64,6 +65,10 @@ class SourceEvent(Shape, frozen=True, tag="source"):
     citation: Citation
 
 
+class TableEvent(Shape, frozen=True, tag="table"):
+    table: ResultTable
+
+
 class TokenEvent(Shape, frozen=True, tag="token"):
     text: str
 
@@ -97,6 +102,7 @@ Event = (
     | ToolResultEvent
     | GuardEvent
     | SourceEvent
+    | TableEvent
     | TokenEvent
     | RetractEvent
     | CheckEvent

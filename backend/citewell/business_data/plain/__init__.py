@@ -1,0 +1,1 @@
+"""Plain questions turned into SQL with no chat model: linking -> planning -> compiling."""
