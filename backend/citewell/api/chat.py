@@ -1,6 +1,7 @@
 """Asking, and following or stopping the run that answers."""
 
-from typing import Annotated
+import asyncio
+from typing import Annotated, Literal
 from uuid import UUID
 
 from litestar import Controller, Response, get, post
@@ -13,13 +14,16 @@ from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import documented_events, event_stream
 from citewell.core.answers import Answer
+from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
 from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
 from citewell.runs.callers import Caller
+from citewell.runs.export import as_csv, as_xlsx
 from citewell.runs.live import LiveRun
 
 _MAX_BODY_BYTES = MAX_IMAGES * MAX_IMAGE_BYTES * 4 // 3 + 2 * 2**20
 _NEVER_A_PAGE = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'"}
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 CollectionNames = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=1000)]
 
@@ -32,6 +36,10 @@ class Question(Shape, frozen=True):
     """Data URLs."""
     regenerate: UUID | None = None
     """The latest run of a conversation, whose question and images are asked again."""
+    data_source: Annotated[str, Meta(max_length=200)] | None = None
+    """The name or id of the one data source to ask."""
+    look_in: Literal["documents", "data"] | None = None
+    """Unless given, the question decides."""
 
 
 async def limit_guest(backend: Backend, caller: Caller, request: AnyRequest) -> None:
@@ -88,10 +96,30 @@ class ChatController(Controller):
         image = await backend.conversations.image(caller, id, number)
         return Response(image.data, media_type=image.media_type, headers=_NEVER_A_PAGE)
 
+    @get("/runs/{id:uuid}/table.csv", media_type="text/csv", operation_id="exportTableAsCsv")
+    async def table_as_csv(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> Response[bytes]:
+        data = await asyncio.to_thread(as_csv, await _table(backend, caller, id))
+        return _download(data, "table.csv", "text/csv")
+
+    @get("/runs/{id:uuid}/table.xlsx", media_type=_XLSX, operation_id="exportTableAsXlsx")
+    async def table_as_xlsx(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> Response[bytes]:
+        data = await asyncio.to_thread(as_xlsx, await _table(backend, caller, id))
+        return _download(data, "table.xlsx", _XLSX)
+
     @post("/runs/{id:uuid}/stop", status_code=204, operation_id="stopRun")
     async def stop(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> None:
         await backend.conversations.conversation_of(caller, id)
         await backend.runs.stop(id)
+
+
+async def _table(backend: Backend, caller: Caller, run_id: UUID) -> ResultTable:
+    await backend.conversations.conversation_of(caller, run_id)
+    return await backend.records.table(run_id)
+
+
+def _download(data: bytes, name: str, media_type: str) -> Response[bytes]:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store", **_NEVER_A_PAGE}
+    return Response(data, media_type=media_type, headers=headers)
 
 
 async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Question) -> LiveRun:

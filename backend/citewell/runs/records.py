@@ -13,7 +13,9 @@ from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.answers import Answer, Citation, Outcome, Reply, SourceState
+from citewell.core.errors import NotFoundError
 from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, ThinkingEvent, TokenEvent
+from citewell.core.results import ResultTable
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
@@ -72,6 +74,13 @@ class Records:
             if await session.scalar(select(Run.status).where(Run.id == run_id)) == "running":
                 return None
             return (await _events(session, [run_id]))[run_id]
+
+    async def table(self, run_id: UUID) -> ResultTable:
+        async with self._database.session() as session:
+            result = await session.scalar(select(Run.result).where(Run.id == run_id))
+        if not result or (table := msgspec.convert(result, Reply).table) is None:
+            raise NotFoundError("That answer has no table.")
+        return table
 
     async def messages(self, scope: AccessScope, conversation_id: UUID, window: Window) -> Page[Message]:
         """Newest first. Each citation keeps its quote, and says how its source stands now for this reader."""
