@@ -1,1 +1,1 @@
-"""Users, their sessions and rate limits."""
+"""Users, their groups, sessions and rate limits, and the audit log."""

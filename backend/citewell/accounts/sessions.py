@@ -34,7 +34,7 @@ class Sessions:
         user = await self._users.find(UUID(user_id))
         if user is None or user.session_epoch != int(epoch):
             return None
-        return Account(user.id, user.username, user.role)
+        return await self._users.account_of(user)
 
     async def end(self, token: str) -> None:
         await self._redis.delete(_key(token))

@@ -4,17 +4,20 @@ import asyncio
 import secrets
 from uuid import UUID
 
+from msgspec import field
 from pwdlib import PasswordHash
 from sqlalchemy import exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from citewell.core.errors import InvalidInputError, NotFoundError, NotSignedInError
+from citewell.accounts.groups import ensure_groups
+from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError, NotSignedInError
 from citewell.core.shapes import Shape
-from citewell.core.text import storable
-from citewell.db.account_tables import Role, User
+from citewell.core.text import storable, typed
+from citewell.db.account_tables import Group, Membership, Role, User
 from citewell.db.connection import Database
 
 FIRST_ADMIN = "admin"
+MAX_USERNAME_LENGTH = 200
 MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1000
 
@@ -23,6 +26,7 @@ class Account(Shape, frozen=True):
     id: UUID
     username: str
     role: Role
+    groups: list[str] = field(default_factory=list)
 
 
 def generate_password() -> str:
@@ -44,6 +48,23 @@ class Users:
             row = insert(User).values(username=FIRST_ADMIN, password_hash=await self._hash(password), role="admin")
             return await session.scalar(row.on_conflict_do_nothing().returning(User.id)) is not None
 
+    async def create(self, username: str, password: str, role: Role, groups: list[str]) -> Account:
+        """Groups are made as needed."""
+        username = typed(normal_username(username), what="username", max_length=MAX_USERNAME_LENGTH)
+        _check_password(password)
+        row = insert(User).values(username=username, password_hash=await self._hash(password), role=role)
+        async with self._database.begin() as session:
+            user: User | None = await session.scalar(row.on_conflict_do_nothing().returning(User))
+            if user is None:
+                raise ConflictError(f"There is already a user named “{username}”. Choose another name.")
+            session.add_all(Membership(user_id=user.id, group_id=each) for each in await ensure_groups(session, groups))
+        return await self.account_of(user)
+
+    async def account_of(self, user: User) -> Account:
+        names = select(Group.name).join(Membership).where(Membership.user_id == user.id).order_by(Group.folded_name)
+        async with self._database.session() as session:
+            return Account(user.id, user.username, user.role, list(await session.scalars(names)))
+
     async def find(self, user_id: UUID) -> User | None:
         async with self._database.session() as session:
             return await session.get(User, user_id)
@@ -62,10 +83,7 @@ class Users:
 
     async def set_password(self, username: str, password: str) -> User:
         """Every session of the user ends."""
-        if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
-            raise InvalidInputError(
-                f"Choose a password of {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH:,} characters."
-            )
+        _check_password(password)
         change = (
             update(User)
             .where(User.username == normal_username(username))
@@ -80,6 +98,11 @@ class Users:
     async def _hash(self, password: str) -> str:
         async with self._hashing:
             return await asyncio.to_thread(self._hasher.hash, password)
+
+
+def _check_password(password: str) -> None:
+    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
+        raise InvalidInputError(f"Choose a password of {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH:,} characters.")
 
 
 def normal_username(username: str) -> str:

@@ -7,7 +7,7 @@ from litestar.params import JSONBody
 from msgspec import Meta
 
 from citewell.accounts.sessions import SESSION_LIFETIME
-from citewell.accounts.users import MAX_PASSWORD_LENGTH, Account, normal_username
+from citewell.accounts.users import MAX_PASSWORD_LENGTH, MAX_USERNAME_LENGTH, Account, normal_username
 from citewell.api.access import OPEN, SESSION_COOKIE, SIGNED_IN, AnyRequest, client_address, cookie, session_token
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.core.errors import InvalidInputError, NotSignedInError
@@ -21,7 +21,7 @@ Password = Annotated[str, Meta(max_length=MAX_PASSWORD_LENGTH)]
 
 
 class Credentials(Shape, frozen=True):
-    username: Annotated[str, Meta(max_length=200)]
+    username: Annotated[str, Meta(max_length=MAX_USERNAME_LENGTH)]
     password: Password
 
 
@@ -51,7 +51,7 @@ class AuthController(Controller):
         await backend.rate_limits.forgive("sign-in tries", who, per_minute=_TRIES_A_MINUTE)
         token = await backend.sessions.begin(user)
         return Response(
-            SignedIn(token, Account(user.id, user.username, user.role)),
+            SignedIn(token, await backend.users.account_of(user)),
             cookies=[cookie(request, SESSION_COOKIE, token, seconds=int(SESSION_LIFETIME.total_seconds()))],
         )
 
