@@ -70,6 +70,8 @@ class Schema(Shape, frozen=True):
     joins: list[Join] = field(default_factory=list)
     measures: list[Measure] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
+    default_namespace: str = ""
+    """What SQL may write before a table that has no `namespace`."""
 
 
 @dataclass(frozen=True)
