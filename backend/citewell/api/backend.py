@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 from redis.asyncio import Redis
 
+from citewell.accounts.audit import Audit
+from citewell.accounts.groups import Groups
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
 from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.memory.memory import Memory
+from citewell.business_data.connections import Connections
+from citewell.business_data.datasets import Datasets
+from citewell.business_data.spreadsheets import Spreadsheets
 from citewell.core.config import Config
 from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
@@ -44,6 +49,8 @@ class Backend:
     embedding: EmbeddingModel
     settings: SettingsStore
     users: Users
+    groups: Groups
+    audit: Audit
     sessions: Sessions
     rate_limits: RateLimits
     collections: Collections
@@ -52,6 +59,9 @@ class Backend:
     catalog: Catalog
     originals: Originals
     pages: PageCache
+    data_sources: Datasets
+    connections: Connections
+    spreadsheets: Spreadsheets
     conversations: Conversations
     records: Records
     memory: Memory

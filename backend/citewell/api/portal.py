@@ -22,6 +22,7 @@ class Portal(Shape, frozen=True):
     suggested_questions: list[str]
     max_question_length: int
     has_chat_model: bool
+    data_sources: list[str]
 
 
 @get("/portal", opt=GUESTS, tags=["Chat"], operation_id="getPortal")
@@ -29,11 +30,12 @@ async def portal(backend: TheBackend, caller: TheCaller, request: AnyRequest) ->
     """Also gives a browser the cookie by which a guest lists their conversations."""
     collections = await backend.collections.page(caller.scope, Window(limit=1000))
     document_count = await backend.catalog.searchable_count(caller.scope)
-    suggestions = (await backend.settings.read()).suggested_questions if document_count else []
+    data_sources = await backend.data_sources.names(caller)
+    suggestions = (await backend.settings.read()).suggested_questions if document_count or data_sources else []
     names = [collection.name for collection in collections.items]
     guest_key = caller.guest_key or secrets.token_urlsafe(24)
     has_chat_model = await backend.models.choices.read("chat") is not None
     return Response(
-        Portal(caller.account, names, document_count, suggestions, MAX_QUESTION_LENGTH, has_chat_model),
+        Portal(caller.account, names, document_count, suggestions, MAX_QUESTION_LENGTH, has_chat_model, data_sources),
         cookies=[cookie(request, GUEST_COOKIE, guest_key, seconds=int(_GUEST_REMEMBERED.total_seconds()))],
     )

@@ -8,6 +8,7 @@ from citewell.api.auth import AuthController
 from citewell.api.chat import ChatController
 from citewell.api.collections import CollectionController
 from citewell.api.conversations import ConversationController
+from citewell.api.data_sources import DataSourceController
 from citewell.api.dependencies import dependencies
 from citewell.api.documents import DocumentController
 from citewell.api.health import health
@@ -15,6 +16,7 @@ from citewell.api.portal import portal
 from citewell.api.search import SearchController
 from citewell.api.settings import SettingsController
 from citewell.api.sync import SyncController
+from citewell.api.users import UserController
 from citewell.api.viewer import ViewerController
 
 
@@ -32,6 +34,8 @@ def api_router() -> Router:
             CollectionController,
             DocumentController,
             SyncController,
+            DataSourceController,
+            UserController,
             SettingsController,
             AiController,
         ],

@@ -23,6 +23,7 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
     )
     await backend.models.load_chosen()
     await backend.assistant.warm()
+    await backend.data_sources.warm()
     async with working(backend), syncing(backend), loading_local_model(backend):
         if demo:
             await load_demo(backend)

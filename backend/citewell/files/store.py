@@ -23,7 +23,7 @@ class FileStore:
         except OSError as error:
             raise SetupError(f"The folder for uploaded files cannot be made: {error}") from error
 
-    async def put(self, key: str, data: bytes) -> None:
+    async def put(self, key: str, data: bytes | Path) -> None:
         with self._explained():
             await self._store.put_async(key, data)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from uuid import UUID
 
 import numpy as np
 from sqlalchemy import func
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import NotFoundError, UnreadableDocumentError
 from citewell.db.connection import Database
@@ -34,11 +35,23 @@ _BATCH = 32
 _PARSED, _EMBEDDED = 0.1, 0.95
 _PAUSE_SECONDS = 1
 
+Follower = Callable[[AsyncSession, Document], Awaitable[None]]
+"""Called in the transaction that publishes a version."""
+
 logger = logging.getLogger(__name__)
 
 
 class Indexer:
-    def __init__(self, database: Database, files: FileStore, queue: JobQueue, models: Models, parsers: Parsers) -> None:
+    def __init__(
+        self,
+        database: Database,
+        files: FileStore,
+        queue: JobQueue,
+        models: Models,
+        parsers: Parsers,
+        followers: Sequence[Follower] = (),
+    ) -> None:
+        self._followers = followers
         self._database = database
         self._files = files
         self._queue = queue
@@ -91,6 +104,8 @@ class Indexer:
             if not await generations.is_active(session, space.generation):
                 return False
             document = await ticket.lock(session)
+            for follow in self._followers:
+                await follow(session, document)
             await index.replace_chunks(session, document.id, space.generation.id, chunks, vectors)
             if document.live_file_key not in (None, document.file_key):
                 await self._queue.enqueue(session, "discard-file", {"keys": [document.live_file_key]})

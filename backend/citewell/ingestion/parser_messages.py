@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
+from citewell.core.notation import Notation
 from citewell.ingestion.pdf.words import Word
 
 UPLOAD_FILE = "upload"
 CHUNKS_FILE = "chunks.jsonl"
 IMAGE_FILE = "page.jpg"
+TABLES_FILE = "tables.sqlite"
 
 
 class Parse(Struct, frozen=True, tag=True):
@@ -23,7 +25,11 @@ class Recognise(Struct, frozen=True, tag=True):
     pass
 
 
-Task = Parse | Render | Recognise
+class Tabulate(Struct, frozen=True, tag=True):
+    notation: Notation
+
+
+Task = Parse | Render | Recognise | Tabulate
 
 
 class Request(Struct, frozen=True):
@@ -55,6 +61,10 @@ class Recognised(Struct, frozen=True, tag=True):
     text: str
 
 
+class Tabulated(Struct, frozen=True, tag=True):
+    warnings: list[str]
+
+
 class Refused(Struct, frozen=True, tag=True):
     """The file is at fault."""
 
@@ -67,4 +77,4 @@ class Unable(Struct, frozen=True, tag=True):
     reason: str
 
 
-Reply = Parsed | Rendered | NoSuchPage | Recognised | Refused | Unable
+Reply = Parsed | Rendered | NoSuchPage | Recognised | Tabulated | Refused | Unable

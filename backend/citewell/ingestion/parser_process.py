@@ -23,6 +23,7 @@ from citewell.ingestion.chunking import chunk
 from citewell.ingestion.formats import Source, read
 from citewell.ingestion.parser_messages import (
     CHUNKS_FILE,
+    TABLES_FILE,
     UPLOAD_FILE,
     Parse,
     Parsed,
@@ -32,12 +33,15 @@ from citewell.ingestion.parser_messages import (
     Render,
     Reply,
     Request,
+    Tabulate,
+    Tabulated,
     Unable,
 )
 from citewell.knowledge.terms import index_terms, passage_text
 from citewell.models.tokens import token_counter
 
 MAX_CHUNKS = 250_000
+_MOST_WARNINGS = 50
 _NICENESS = 10
 
 logger = logging.getLogger(__name__)
@@ -92,7 +96,12 @@ def _blaming(name: str) -> Iterator[None]:
         ) from error
 
 
-def _look(source: Source, folder: Path, task: Render | Recognise) -> Reply:
+def _look(source: Source, folder: Path, task: Render | Recognise | Tabulate) -> Reply:
+    if isinstance(task, Tabulate):
+        from citewell.ingestion.tabulating.database import tabulate
+
+        tabulate(source, task.notation, folder / TABLES_FILE)
+        return Tabulated(source.warnings[:_MOST_WARNINGS])
     if isinstance(task, Render):
         from citewell.ingestion.pdf.showing import show
 

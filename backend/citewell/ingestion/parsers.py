@@ -13,6 +13,7 @@ import msgspec
 import psutil
 
 from citewell.core.errors import NotFoundError, UnavailableError, UnreadableDocumentError
+from citewell.core.notation import Notation
 from citewell.ingestion.parser_messages import (
     UPLOAD_FILE,
     Parse,
@@ -24,6 +25,8 @@ from citewell.ingestion.parser_messages import (
     Rendered,
     Reply,
     Request,
+    Tabulate,
+    Tabulated,
     Task,
     Unable,
 )
@@ -71,6 +74,12 @@ class Parsers:
         reply = await self._ask(name, folder, Recognise())
         assert isinstance(reply, Recognised)
         return reply.text
+
+    async def tabulate(self, name: str, folder: Path, notation: Notation) -> list[str]:
+        """Writes TABLES_FILE beside the folder's UPLOAD_FILE, and gives the warnings."""
+        reply = await self._ask(name, folder, Tabulate(notation))
+        assert isinstance(reply, Tabulated)
+        return reply.warnings
 
     async def _ask(self, name: str, folder: Path, task: Task) -> Reply:
         megabytes = (folder / UPLOAD_FILE).stat().st_size / _MEGABYTE

@@ -35,6 +35,11 @@ def check_size(name: str, size: int) -> None:
         raise TooLargeError(f"{name} is larger than 50 MB. Split it, and upload the parts.")
 
 
+def tables_key(file_key: str) -> str:
+    """Where a file's tables are kept if it is made a data source. They go when the file goes."""
+    return f"{file_key}.sqlite"
+
+
 @dataclass(frozen=True)
 class Provenance:
     """Where a sync found a file, and how the file stood then."""
@@ -133,6 +138,7 @@ class Documents:
         """The "discard-file" job: a file goes only after the transaction that let go of it has committed."""
         for key in payload["keys"]:
             await self._files.delete(key)
+            await self._files.delete(tables_key(key))
 
     async def _enqueue(self, session: AsyncSession, document: Document) -> None:
         document.status, document.progress, document.attempts, document.error = "queued", 0.0, 0, None

@@ -2,19 +2,28 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from redis.asyncio import Redis
 
+from citewell.accounts.audit import Audit
+from citewell.accounts.groups import Groups
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
 from citewell.accounts.users import Users
 from citewell.api.backend import Backend
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.check.checker import Checker
+from citewell.assistant.data.desk import DataDesk
 from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.memory.memory import Memory
+from citewell.assistant.pipeline import Pipeline
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.writing import WritingAnswerer
+from citewell.business_data.connections import Connections
+from citewell.business_data.datasets import Datasets
+from citewell.business_data.link import Link
+from citewell.business_data.spreadsheets import Spreadsheets
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
 from citewell.core.secrets import SecretBox
@@ -26,6 +35,7 @@ from citewell.embedded.services import ServiceUrls
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
 from citewell.ingestion.parsers import Limits, Parsers
+from citewell.ingestion.tabulating.tabulator import tabulate_stored
 from citewell.jobs.queue import JobQueue
 from citewell.knowledge.catalog import Catalog
 from citewell.knowledge.collections import Collections
@@ -57,6 +67,7 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         stack.push_async_callback(backend.models.close)
         stack.push_async_callback(backend.parsers.close)
         stack.push_async_callback(backend.pages.close)
+        stack.push_async_callback(backend.data_sources.close)
         stack.push_async_callback(backend.assistant.close)
         stack.push_async_callback(backend.runs.close)
         yield backend
@@ -80,12 +91,27 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     settings = SettingsStore(database)
     users = Users(database)
     documents = Documents(database, files, queue)
+    parsers = Parsers(Limits())
+    audit = Audit(database)
+    databases_folder = config.home / "databases"
+    data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, databases_folder))
     conversations = Conversations(database)
-    records = Records(database)
-    memory = Memory(database)
-    runs = Runs(records, Relay(redis))
     retriever = Retriever(database, models)
     quoting = QuotingAnswerer(models)
+    data = DataDesk(data_sources, database, models)
+    records = Records(database, data.readable)
+    memory = Memory(database, data.readable)
+    runs = Runs(records, Relay(redis))
+    pipeline = Pipeline(
+        settings=settings,
+        models=models,
+        memory=memory,
+        guardrails=Guardrails(config),
+        retriever=retriever,
+        data=data,
+        quoting=quoting,
+        writing=WritingAnswerer(retriever, Parts(database), Checker(models), quoting),
+    )
     return Backend(
         config=config,
         secrets=secrets,
@@ -93,12 +119,14 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         redis=redis,
         files=files,
         queue=queue,
-        parsers=Parsers(Limits()),
+        parsers=parsers,
         models=models,
         ollama=ollama,
         embedding=EmbeddingModel(database, queue, models),
         settings=settings,
         users=users,
+        groups=Groups(database),
+        audit=audit,
         sessions=Sessions(redis, users),
         rate_limits=RateLimits(redis),
         collections=Collections(database, documents),
@@ -107,19 +135,12 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         catalog=Catalog(database),
         originals=Originals(database),
         pages=PageCache(files),
+        data_sources=data_sources,
+        connections=Connections(database, secrets, data_sources, databases_folder),
+        spreadsheets=Spreadsheets(database, files, data_sources, partial(tabulate_stored, files, parsers)),
         conversations=conversations,
         records=records,
         memory=memory,
         runs=runs,
-        assistant=Assistant(
-            settings=settings,
-            conversations=conversations,
-            runs=runs,
-            models=models,
-            memory=memory,
-            guardrails=Guardrails(config),
-            retriever=retriever,
-            quoting=quoting,
-            writing=WritingAnswerer(retriever, Parts(database), Checker(models), quoting),
-        ),
+        assistant=Assistant(conversations, runs, data, pipeline),
     )

@@ -14,7 +14,8 @@ from citewell.sync.scheduler import Scheduler
 
 @asynccontextmanager
 async def working(backend: Backend) -> AsyncIterator[None]:
-    indexer = Indexer(backend.database, backend.files, backend.queue, backend.models, backend.parsers)
+    followers = [backend.spreadsheets.follow]
+    indexer = Indexer(backend.database, backend.files, backend.queue, backend.models, backend.parsers, followers)
     rebuilder = Rebuilder(backend.database, backend.queue, backend.models)
     handlers = {
         "ingest": indexer.ingest,

@@ -22,10 +22,8 @@ _FORCED_TEXT = re.compile(r'="([^"]*)"')
 
 def records(source: Source) -> Iterator[list[str]]:
     """One for each row that a spreadsheet program would show, empty ones too."""
-    lines = [line for piece in decode(source) for line in StringIO(piece)]
-    declared = _DECLARATION.fullmatch(lines[0]) if lines else None
-    delimiter = declared[1] if declared else _delimiter(lines[:_SAMPLE_LINES])
-    start = skipped = 1 if declared else 0
+    lines, delimiter, skipped = _layout(source)
+    start = skipped
     reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
     while start < len(lines):
         try:
@@ -42,6 +40,17 @@ def records(source: Source) -> Iterator[list[str]]:
             record = next(csv.reader([lines[start]], delimiter=delimiter, skipinitialspace=True, escapechar=escape))
         start = skipped + reader.line_num
         yield [found[1] if (found := _FORCED_TEXT.fullmatch(cell)) else cell for cell in record]
+
+
+def delimiter_of(source: Source) -> str:
+    return _layout(source)[1]
+
+
+def _layout(source: Source) -> tuple[list[str], str, int]:
+    """The lines, the delimiter, and how many lines come before the records."""
+    lines = [line for piece in decode(source) for line in StringIO(piece)]
+    declared = _DECLARATION.fullmatch(lines[0]) if lines else None
+    return (lines, declared[1], 1) if declared else (lines, _delimiter(lines[:_SAMPLE_LINES]), 0)
 
 
 def _delimiter(lines: Sequence[str]) -> str:
