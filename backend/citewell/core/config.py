@@ -34,6 +34,10 @@ class Config(BaseSettings):
     def sync_folders(self) -> list[Path]:
         return [Path(root).expanduser().absolute() for root in self.sync_roots.split(os.pathsep) if root]
 
+    @property
+    def databases_folder(self) -> Path:
+        return self.home / "databases"
+
     @field_validator("home", "cache")
     @classmethod
     def _absolute(cls, path: Path) -> Path:

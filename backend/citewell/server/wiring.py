@@ -93,8 +93,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     documents = Documents(database, files, queue)
     parsers = Parsers(Limits())
     audit = Audit(database)
-    databases_folder = config.home / "databases"
-    data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, databases_folder))
+    data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, config.databases_folder))
     conversations = Conversations(database)
     retriever = Retriever(database, models)
     quoting = QuotingAnswerer(models)
@@ -136,7 +135,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         originals=Originals(database),
         pages=PageCache(files),
         data_sources=data_sources,
-        connections=Connections(database, secrets, data_sources, databases_folder),
+        connections=Connections(database, secrets, data_sources, config.databases_folder),
         spreadsheets=Spreadsheets(database, files, data_sources, partial(tabulate_stored, files, parsers)),
         conversations=conversations,
         records=records,
