@@ -1,7 +1,8 @@
 """Asking, and following or stopping the run that answers."""
 
 import asyncio
-from typing import Annotated, Literal
+from collections.abc import AsyncIterator
+from typing import Annotated
 from uuid import UUID
 
 from litestar import Controller, Response, get, post
@@ -13,13 +14,14 @@ from citewell.api.access import GUESTS, AnyRequest, client_address
 from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import documented_events, event_stream
+from citewell.assistant.data.desk import LookIn, Where
 from citewell.core.answers import Answer
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
 from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
 from citewell.runs.callers import Caller
 from citewell.runs.export import as_csv, as_xlsx
-from citewell.runs.live import LiveRun
+from citewell.runs.live import LiveRun, Numbered
 
 _MAX_BODY_BYTES = MAX_IMAGES * MAX_IMAGE_BYTES * 4 // 3 + 2 * 2**20
 _NEVER_A_PAGE = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'"}
@@ -38,7 +40,7 @@ class Question(Shape, frozen=True):
     """The latest run of a conversation, whose question and images are asked again."""
     data_source: Annotated[str, Meta(max_length=200)] | None = None
     """The name or id of the one data source to ask."""
-    look_in: Literal["documents", "data"] | None = None
+    look_in: LookIn | None = None
     """Unless given, the question decides."""
 
 
@@ -83,6 +85,8 @@ class ChatController(Controller):
         after: Annotated[int, HeaderParameter(name="Last-Event-ID", ge=0, le=2_000_000_000)] = 0,
     ) -> Stream:
         conversation_id = await backend.conversations.conversation_of(caller, id)
+        if ending := await backend.records.in_place_of_events(caller, id):
+            return event_stream(_only(ending))
         return event_stream(backend.runs.follow(id, conversation_id, after))
 
     @get("/runs/{id:uuid}/images/{number:int}", media_type="image/*", operation_id="getRunImage")
@@ -112,9 +116,13 @@ class ChatController(Controller):
         await backend.runs.stop(id)
 
 
+async def _only(event: Numbered) -> AsyncIterator[list[Numbered]]:
+    yield [event]
+
+
 async def _table(backend: Backend, caller: Caller, run_id: UUID) -> ResultTable:
     await backend.conversations.conversation_of(caller, run_id)
-    return await backend.records.table(run_id)
+    return await backend.records.table(caller, run_id)
 
 
 def _download(data: bytes, name: str, media_type: str) -> Response[bytes]:
@@ -124,8 +132,9 @@ def _download(data: bytes, name: str, media_type: str) -> Response[bytes]:
 
 async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Question) -> LiveRun:
     await limit_guest(backend, caller, request)
+    where = Where(data.collections, data.data_source, data.look_in)
     if data.regenerate:
-        return await backend.assistant.ask_again(caller, data.regenerate, collections=data.collections)
+        return await backend.assistant.ask_again(caller, data.regenerate, where)
     return await backend.assistant.ask(
-        caller, data.question, conversation_id=data.conversation_id, collections=data.collections, images=data.images
+        caller, data.question, where, conversation_id=data.conversation_id, images=data.images
     )

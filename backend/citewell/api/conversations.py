@@ -47,7 +47,7 @@ class ConversationController(Controller):
     @get("/{id:uuid}/summary", operation_id="getSummary")
     async def summary(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> ConversationSummary:
         await backend.conversations.get(caller, id)
-        return ConversationSummary(await backend.memory.summary(id, caller.scope))
+        return ConversationSummary(await backend.memory.summary(id, caller))
 
     @get("/{id:uuid}/messages", operation_id="listMessages")
     async def messages(
@@ -55,4 +55,4 @@ class ConversationController(Controller):
     ) -> Page[Message]:
         """Newest first."""
         await backend.conversations.get(caller, id)
-        return await backend.records.messages(caller.scope, id, window)
+        return await backend.records.messages(caller, id, window)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from citewell.assistant.excerpts import Excerpt, escape
 from citewell.assistant.judging import best_candidate
+from citewell.assistant.not_found import NOTHING_FOUND, nearest_in, not_found
 from citewell.assistant.reading import Reading
 from citewell.assistant.records import look_up, look_up_row, readings_of, respell
 from citewell.assistant.sources import cite
@@ -23,7 +24,6 @@ from citewell.retrieval.gate import Admission, admit, shares_enough_words
 
 logger = logging.getLogger(__name__)
 
-NOTHING_FOUND = "I could not find this in the knowledge base."
 _UNKNOWN_CODE = "I could not find {code} in the knowledge base."
 NEEDS_EVERY_ROW = (
     "I could not find this figure in the knowledge base. It would have to be worked out from many rows, "
@@ -31,8 +31,6 @@ NEEDS_EVERY_ROW = (
 )
 _READER_FAILED = "The reader failed, so the sentence was picked by the words that it shares with the question."
 _OTHER_LANGUAGE = "The reader does not know this language, so the sentence was picked by shared words."
-
-_NEAREST = 3
 
 Choice = tuple[Hit, Excerpt]
 
@@ -49,11 +47,10 @@ class QuotingAnswerer:
                 admission = Admission([hit for hit, _ in look_up_row(evidence.query.text, evidence.hits)])
             gate.count = len(admission.hits)
         if admission.unknown_code:
-            return not_found(
-                _UNKNOWN_CODE.format(code=escape(respell(admission.unknown_code, evidence.query.text))), evidence
-            )
+            code = escape(respell(admission.unknown_code, evidence.query.text))
+            return not_found(_UNKNOWN_CODE.format(code=code), nearest_in(evidence))
         if not admission.hits:
-            return not_found(NOTHING_FOUND, evidence)
+            return not_found(NOTHING_FOUND, nearest_in(evidence))
 
         with stage(emit, "read") as read:
             choices = await self._choose(replace(evidence, hits=admission.hits), settings, read)
@@ -61,7 +58,7 @@ class QuotingAnswerer:
             is_partial = any(stands_for_many(evidence.query.asked, excerpt.quote, passages) for _, excerpt in choices)
             read.count = 0 if is_partial else len(choices)
         if not read.count:
-            return not_found(NEEDS_EVERY_ROW if is_partial else NOTHING_FOUND, evidence)
+            return not_found(NEEDS_EVERY_ROW if is_partial else NOTHING_FOUND, nearest_in(evidence))
         numbered = list(enumerate(choices, start=1))
         answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
         citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
@@ -104,8 +101,3 @@ def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[Choice]:
         return []
     reading, unit, _ = best
     return [(reading.hit, replace(reading.excerpt((unit.start, unit.end)), span=None))]
-
-
-def not_found(message: str, evidence: Evidence) -> Reply:
-    nearest = [cite(number, hit, hit.text) for number, hit in enumerate(evidence.hits[:_NEAREST], start=1)]
-    return Reply("not_found", message, [], nearest)

@@ -2,17 +2,43 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 
 from msgspec.structs import replace
 
 from citewell.core.answers import Citation, Place
+from citewell.core.results import Cell, ResultTable
 from citewell.retrieval.evidence import Hit
+
+_MOST_ROWS_SHOWN = 50
+_LONGEST_CELL = 200
+
+
+@dataclass(frozen=True)
+class QueryRows:
+    question: str
+    table: ResultTable
+    shown: list[list[str]]
+    """The rows that the model gets, as it gets them."""
+
+    @property
+    def text(self) -> str:
+        count, is_cut = len(self.table.rows), self.table.is_cut
+        extent = f"It gave {count or 'no'} {'row' if count == 1 else 'rows'}."
+        if is_cut or len(self.shown) < count:
+            extent = (
+                f"It gave {'more than ' * is_cut}{count} rows, and only the first {len(self.shown)} are shown here. "
+                "Say so, and work out no total from them."
+            )
+        lines = [" | ".join(cell or "(empty)" for cell in cells) for cells in (self.table.columns, *self.shown)]
+        return "\n".join([f"The database ran: {self.table.sql}", f"{extent} The reader gets them as a table.", *lines])
 
 
 @dataclass(frozen=True)
 class Source:
     citation: Citation
-    """Its quote is the whole text."""
+    """Its quote is the whole text, or a query's SQL."""
+    rows: QueryRows | None = None
 
     @property
     def number(self) -> int:
@@ -20,7 +46,7 @@ class Source:
 
     @property
     def text(self) -> str:
-        return self.citation.quote
+        return self.rows.text if self.rows else self.citation.quote
 
     @property
     def title(self) -> str:
@@ -31,6 +57,10 @@ def cite(number: int, hit: Hit, quote: str) -> Citation:
     score = hit.coverage if hit.relevance is None else hit.relevance
     place = list(hit.heading), hit.page, hit.location
     return Citation(number, hit.document, hit.document_id, hit.version, hit.chunk_id, *place, quote, score)
+
+
+def cite_query(number: int, table: ResultTable) -> Citation:
+    return Citation(number, table.data_source, None, None, None, [], None, Place(), table.sql, 1.0)
 
 
 class Sources:
@@ -56,12 +86,32 @@ class Sources:
         """What is no passage of a document: a tool's result, or what an image holds."""
         return self._add(Citation(len(self) + 1, name, None, None, None, [], None, Place(), text, 1.0))
 
+    def add_rows(self, question: str, table: ResultTable, *, length: int) -> Source:
+        """The model gets the first rows, in about `length` characters."""
+        shown: list[list[str]] = []
+        for row in table.rows[:_MOST_ROWS_SHOWN]:
+            cells = [_written(cell) for cell in row]
+            if (length := length - len(" | ".join(cells))) < 0 and shown:
+                break
+            shown.append(cells)
+        return self._add(cite_query(len(self) + 1, table), QueryRows(question, table, shown))
+
     def rewritten(self, change: Callable[[str], str]) -> "Sources":
         copy = Sources()
         for source in self._all:
-            copy._add(replace(source.citation, quote=change(source.text)))
+            if rows := source.rows:
+                rows = QueryRows(rows.question, rows.table, [[*map(change, cells)] for cells in rows.shown])
+            copy._add(replace(source.citation, quote=change(source.citation.quote)), rows)
         return copy
 
-    def _add(self, citation: Citation) -> Source:
-        self._all.append(Source(citation))
+    def _add(self, citation: Citation, rows: QueryRows | None = None) -> Source:
+        self._all.append(Source(citation, rows))
         return self._all[-1]
+
+
+def _written(cell: Cell) -> str:
+    if isinstance(cell, float):
+        # A sum of floats ends in noise, which a model would copy.
+        return f"{Decimal(f'{cell:.15g}'):f}"
+    text = "" if cell is None else " ".join(str(cell).split())
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"

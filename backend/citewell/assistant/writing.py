@@ -1,4 +1,4 @@
-"""Answers with a chat model: gate -> guarded loop -> check. When the model fails, the answer is quoted."""
+"""Answers with a chat model: gate -> guarded loop -> check. When the model fails, the answer is made without it."""
 
 import re
 from collections import defaultdict
@@ -12,14 +12,16 @@ from citewell.assistant.agent.guards import Budget
 from citewell.assistant.agent.loop import Agent, NoAnswerError
 from citewell.assistant.agent.prompts import listed
 from citewell.assistant.check.checker import Checker
-from citewell.assistant.check.refusals import NOT_FOUND
+from citewell.assistant.check.refusals import NOT_FOUND, without_refusal
+from citewell.assistant.data.querying import READ_PLAINLY, Querying
 from citewell.assistant.guardrails.masking import as_the_model_saw
 from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import Seen
 from citewell.assistant.memory.fitting import TokenMeter
 from citewell.assistant.memory.history import History
 from citewell.assistant.middleware import WrappedModel, wrap_tool_call
-from citewell.assistant.quoting import NEEDS_EVERY_ROW, NOTHING_FOUND, QuotingAnswerer, not_found
+from citewell.assistant.not_found import NOTHING_FOUND, nearest_in, not_found
+from citewell.assistant.quoting import NEEDS_EVERY_ROW, QuotingAnswerer
 from citewell.assistant.sources import Sources
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
@@ -35,6 +37,9 @@ from citewell.tools.executor import MAX_RESULT_LENGTH, Executor
 from citewell.tools.knowledge import KnowledgeTools
 
 _QUOTED_INSTEAD = "So this answer is quoted from the documents."
+_ROWS_INSTEAD = "So the query's result is given as it is."
+_DID_NOT_HOLD = "What the chat model wrote did not pass the check."
+_FOUND_NOTHING = "The chat model found no answer."
 _WRAPPING = ' \n*`"[<'
 
 
@@ -54,6 +59,8 @@ class Brief:
     emit: Emit
     seen: Sequence[Seen]
     """What the question's images show."""
+    data: Querying | None
+    """None when the question is not for any data source."""
 
 
 class WritingAnswerer:
@@ -65,13 +72,19 @@ class WritingAnswerer:
         self._meters: defaultdict[str, TokenMeter] = defaultdict(TokenMeter)
 
     async def answer(self, brief: Brief) -> Reply:
-        evidence, settings, emit = brief.evidence, brief.settings, brief.emit
+        evidence, settings, emit, data = brief.evidence, brief.settings, brief.emit, brief.data
         admission = admit_for_model(evidence, settings)
+        is_unknown_code = admission.unknown_code and not brief.seen
+        if data:
+            await data.prepare(has_passages=bool(admission.hits))
+        has_rows, is_data_only = bool(data and data.rows), bool(data and data.is_data_only)
+        may_query = data is not None and brief.model.calls_tools and not is_data_only
         has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
-        if (admission.unknown_code and not brief.seen) or not has_prospects:
-            return await self._quoting.answer(evidence, settings, emit)
-        with stage(emit, "gate") as gate:
-            gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
+        if not (has_rows or may_query) and (is_data_only or is_unknown_code or not has_prospects):
+            return await self._without_model(brief, None)
+        if not is_data_only:
+            with stage(emit, "gate") as gate:
+                gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
 
         self.checker.warm()
         agent = self._agent(brief)
@@ -80,13 +93,25 @@ class WritingAnswerer:
                 draft = await agent.answer(brief.question, brief.history.messages)
         except (ModelUnavailableError, NoAnswerError) as error:
             agent.draft.restart()
-            quoted = await quote_with_images(self._quoting, brief.seen, evidence, settings, emit)
-            return replace(quoted, notice=f"{error} {_QUOTED_INSTEAD}")
+            return await self._without_model(brief, str(error))
 
         reply = await self._checked(draft, brief)
+        reply = replace(reply, notice=agent.notice or reply.notice or (data.notice if data else None))
         if reply.outcome == "not_found":
             agent.draft.restart()
-        return replace(reply, notice=agent.notice or reply.notice)
+            return await _from_data_instead(reply, draft, data) if data else reply
+        return data.with_table(reply) if data else reply
+
+    async def _without_model(self, brief: Brief, failure: str | None) -> Reply:
+        quote = partial(quote_with_images, self._quoting, brief.seen, brief.evidence, brief.settings, brief.emit)
+        data = brief.data
+        reply = await (data.instead(quote) if data else quote())
+        if data and data.notice and reply.outcome != "failed":
+            return replace(reply, notice=data.notice)
+        if failure is None:
+            return reply
+        way = _ROWS_INSTEAD if data and data.rows else READ_PLAINLY if reply.table or reply.choices else _QUOTED_INSTEAD
+        return replace(reply, notice=f"{failure} {way}")
 
     def _agent(self, brief: Brief) -> Agent:
         model, settings = brief.model, brief.settings
@@ -94,6 +119,8 @@ class WritingAnswerer:
         part_length = min(model.context_tokens // 2, MAX_RESULT_LENGTH // 2)
         present = partial(_present, brief.sources)
         tools = KnowledgeTools(self._retriever, self._parts, brief.scope, settings, present, part_length).all()
+        if data := brief.data:
+            tools = [data.tool()] if data.is_data_only else [*tools, data.tool()]
         wrap = partial(wrap_tool_call, chain=model.chain)
         return Agent(
             model,
@@ -108,7 +135,7 @@ class WritingAnswerer:
 
     async def _checked(self, draft: str, brief: Brief) -> Reply:
         if not _may_answer(brief):
-            return not_found(NOTHING_FOUND, brief.evidence)
+            return not_found(NOTHING_FOUND, nearest_in(brief.evidence))
         reply = await self.checker.check(
             draft,
             as_the_model_saw(brief.sources, brief.settings),
@@ -118,12 +145,26 @@ class WritingAnswerer:
             emit=lambda event: None if isinstance(event, CheckEvent) else brief.emit(event),
         )
         if reply.outcome == "not_found":
-            return reply if reply.nearest else not_found(reply.answer, brief.evidence)
+            return reply if reply.nearest else not_found(reply.answer, nearest_in(brief.evidence))
         if _rests_on_some_rows(reply, brief):
-            return not_found(NEEDS_EVERY_ROW, brief.evidence)
+            return not_found(NEEDS_EVERY_ROW, nearest_in(brief.evidence))
         for check in reply.checks:
             brief.emit(CheckEvent(check))
         return reply
+
+
+async def _from_data_instead(nothing: Reply, draft: str, data: Querying) -> Reply:
+    """Rows that the model looked at and found no answer in are not passed off as one, unless only data was asked."""
+
+    async def as_it_is() -> Reply:
+        return nothing
+
+    is_refusal = draft.lstrip(_WRAPPING).startswith(NOT_FOUND) or not without_refusal(draft)
+    if data.rows and is_refusal and not data.is_data_only:
+        return nothing
+    reply = await data.instead(as_it_is)
+    cause = _FOUND_NOTHING if is_refusal else _DID_NOT_HOLD
+    return replace(reply, notice=f"{cause} {_ROWS_INSTEAD if data.rows else READ_PLAINLY}") if reply.table else reply
 
 
 def _present(sources: Sources, hits: Sequence[Hit]) -> str:
@@ -149,13 +190,17 @@ def _preview_rule(brief: Brief) -> Callable[[str], bool]:
 
 
 def _asks_about_every_row(brief: Brief) -> bool:
+    if any(source.rows for source in brief.sources):
+        return False
     passages = [source.text for source in brief.sources]
     return stands_for_many(brief.question, "\n".join(passages), passages)
 
 
 def _rests_on_some_rows(reply: Reply, brief: Brief) -> bool:
     """Whether a total or an extreme is taken from a row, or worked out by the model."""
-    passages = [source.text for source in brief.sources]
+    if any(source.rows for citation in reply.citations if (source := brief.sources.get(citation.number))):
+        return False
+    passages = [source.text for source in brief.sources if not source.rows]
     has_own_figure = any(check.verdict != "supported" and re.search(r"\d", check.text) for check in reply.checks)
     is_one_of_many = any(stands_for_many(brief.question, citation.quote, passages) for citation in reply.citations)
     return is_one_of_many or (has_own_figure and _asks_about_every_row(brief))

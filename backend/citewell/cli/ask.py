@@ -1,19 +1,28 @@
 """`citewell ask`."""
 
+import shlex
+
 import click
 import msgspec
+from rich import box
 from rich.console import Console
 from rich.markdown import Markdown
+from rich.table import Column, Table
+from rich.text import Text
 
 from citewell.api.backend import Backend
+from citewell.assistant.data.desk import Where
 from citewell.cli.terminal import printable
 from citewell.core.answers import Answer, Citation
+from citewell.core.results import ResultTable
 from citewell.runs.callers import OPERATOR
 
+_UNLIMITED_WIDTH = 100_000
 
-async def ask(backend: Backend, *, question: str, collections: list[str], as_json: bool) -> bool:
+
+async def ask(backend: Backend, *, question: str, where: Where, as_json: bool) -> bool:
     """False when the run failed; an honest "not found" is no failure."""
-    run = await backend.assistant.ask(OPERATOR, question, collections=collections)
+    run = await backend.assistant.ask(OPERATOR, question, where)
     answer = (await run.result()).as_answer()
     if as_json:
         click.echo(msgspec.json.encode(answer))
@@ -28,6 +37,13 @@ def _show(answer: Answer) -> None:
         console.print(Markdown(printable(answer.answer), hyperlinks=False))
     else:
         click.echo(printable(answer.answer))
+    if answer.table:
+        _show_table(answer.table, console if console.is_terminal else Console(width=_UNLIMITED_WIDTH))
+    if answer.choices:
+        click.echo("\nAsk one of these:")
+        for choice in answer.choices:
+            source = ["--data-source", choice.data_source] if choice.data_source else []
+            click.echo(printable(f"- {choice.label}: citewell ask {shlex.join([*source, '--', choice.question])}"))
     if answer.citations:
         click.echo("\nSources:")
         for citation in answer.citations:
@@ -36,6 +52,20 @@ def _show(answer: Answer) -> None:
         click.echo("\nThe nearest passages, which are not an answer:")
         for citation in answer.nearest:
             click.echo(f"- {_place(citation)}")
+
+
+def _show_table(result: ResultTable, console: Console) -> None:
+    columns = (
+        Column(Text(printable(name)), justify="right" if kind == "number" else "left", overflow="fold")
+        for name, kind in zip(result.columns, result.kinds, strict=True)
+    )
+    table = Table(*columns, box=box.SIMPLE_HEAD)
+    for row in result.rows:
+        table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
+    console.print(table)
+    if result.is_cut:
+        click.echo(f"Only the first {len(result.rows):,} rows are shown. Narrow the question to see others.\n")
+    click.echo(printable(result.sql))
 
 
 def _place(citation: Citation) -> str:

@@ -100,12 +100,17 @@ def ingest(config: Config, paths: tuple[Path, ...], collection: str, public: boo
 @_home_option
 @click.argument("question", nargs=-1, required=True)
 @click.option("--collection", "collections", multiple=True, help="Look only here. Can be repeated.")
+@click.option("--data-source", help="Ask only this data source.")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer as the API gives it.")
-def ask(config: Config, question: tuple[str, ...], collections: tuple[str, ...], as_json: bool) -> None:
-    """Answer one question, from private collections too."""
+def ask(
+    config: Config, question: tuple[str, ...], collections: tuple[str, ...], data_source: str | None, as_json: bool
+) -> None:
+    """Answer one question, from private collections and every data source too."""
+    from citewell.assistant.data.desk import Where
     from citewell.cli.ask import ask
 
-    sys.exit(not _run(config, partial(ask, question=" ".join(question), collections=[*collections], as_json=as_json)))
+    where = Where([*collections], data_source)
+    sys.exit(not _run(config, partial(ask, question=" ".join(question), where=where, as_json=as_json)))
 
 
 @main.command()

@@ -42,6 +42,8 @@ class Run(Table):
     image_text: Mapped[str | None]
     documents: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid), server_default="{}")
     """Those that a model read from, directly or through earlier turns."""
+    data: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    """What it took from data sources."""
     stop_requested: Mapped[bool] = mapped_column(default=False)
     heartbeat_at: Mapped[Timestamp]
     created_at: Mapped[Timestamp]
@@ -64,6 +66,8 @@ class Summary(Table):
     text: Mapped[str]
     documents: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid))
     """Those that it draws on."""
+    data: Mapped[list[str]] = mapped_column(ARRAY(Text), server_default="{}")
+    """The data sources, tables and columns that it draws on."""
 
 
 class RunEvent(Table):

@@ -63,7 +63,7 @@ class ChatRequest:
     tools: Sequence[ToolSpec] = ()
     max_tokens: int | None = None
     purpose: str = "answer"
-    """Or rewrite, title, summary, image or review."""
+    """Or rewrite, title, summary, image, review or sql."""
 
 
 @dataclass(frozen=True)

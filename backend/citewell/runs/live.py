@@ -7,6 +7,7 @@ from uuid import UUID
 
 from citewell.core.answers import Outcome, Reply
 from citewell.core.events import Event, FinalEvent, MetaEvent, RetractEvent, SourceEvent, TokenEvent
+from citewell.runs.data_use import DataUse
 
 Numbered = tuple[int, Event]
 
@@ -24,6 +25,7 @@ class LiveRun:
         self.image_text: str | None = None
         self.documents: set[UUID] = set()
         """Those that a model read from, so that a later turn can be kept from them."""
+        self.data = DataUse()
         self.events: list[Event] = [MetaEvent(run_id, conversation_id)]
         self._grew = asyncio.Event()
 

@@ -14,14 +14,15 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.answers import Answer, Citation, Outcome, Reply, SourceState
 from citewell.core.errors import NotFoundError
-from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, ThinkingEvent, TokenEvent
+from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, TableEvent, ThinkingEvent, TokenEvent
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Run, RunEvent, RunStatus
-from citewell.knowledge.access import AccessScope
 from citewell.knowledge.originals import live_versions
+from citewell.runs.callers import Caller
+from citewell.runs.data_use import WITHHELD, DataUse, Readable, withheld
 from citewell.runs.live import LiveRun, Numbered
 from citewell.runs.turns import not_being_replaced
 
@@ -47,15 +48,15 @@ def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent
 
 
 class Records:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, readable: Readable) -> None:
         self._database = database
+        self._readable = readable
 
     async def finish(self, run: LiveRun, final: FinalEvent, events: Sequence[Event]) -> None:
         milestones = list(_milestones(events))
+        learnt = {"query": run.query, "image_text": run.image_text, "documents": list(run.documents)}
         async with self._database.begin() as session:
-            await _finish(
-                session, final, milestones, query=run.query, image_text=run.image_text, documents=list(run.documents)
-            )
+            await _finish(session, final, milestones, **learnt, data=msgspec.to_builtins(run.data))
 
     async def beat(self, run_ids: Collection[UUID]) -> set[UUID]:
         """Show that these runs are being worked on, and learn which of them are still wanted."""
@@ -71,18 +72,34 @@ class Records:
         """None while the run goes on; none at all once it is deleted."""
         async with self._database.begin() as session:
             await _close_abandoned(session, Run.id == run_id)
-            if await session.scalar(select(Run.status).where(Run.id == run_id)) == "running":
-                return None
-            return (await _events(session, [run_id]))[run_id]
+            run = await session.get(Run, run_id)
+            if run is None or run.result is None:
+                return None if run else []
+            final = msgspec.convert(run.result, FinalEvent)
+            events = (await _events(session, [run_id]))[run_id]
+        return [(number, final if isinstance(event, FinalEvent) else event) for number, event in events]
 
-    async def table(self, run_id: UUID) -> ResultTable:
-        async with self._database.session() as session:
-            result = await session.scalar(select(Run.result).where(Run.id == run_id))
-        if not result or (table := msgspec.convert(result, Reply).table) is None:
+    async def in_place_of_events(self, caller: Caller, run_id: UUID) -> Numbered | None:
+        """All that is told of an ended run which touched data that this reader may no longer read."""
+        if (run := await self._ended(run_id)) is None:
+            return None
+        use = DataUse.stored(run.data)
+        if use.touched <= (readable := await self._readable(caller, use.touched)):
+            return None
+        reply = msgspec.convert(run.result, Reply)
+        reply = reply if use.behind(reply) <= readable else withheld()
+        return _AFTER_ALL_EVENTS + 1, final_event(reply, run.id, run.conversation_id)
+
+    async def table(self, caller: Caller, run_id: UUID) -> ResultTable:
+        run = await self._ended(run_id)
+        if run is None or (reply := msgspec.convert(run.result, Reply)).table is None:
             raise NotFoundError("That answer has no table.")
-        return table
+        behind = DataUse.stored(run.data).behind(reply)
+        if behind != await self._readable(caller, behind):
+            raise NotFoundError(WITHHELD)
+        return reply.table
 
-    async def messages(self, scope: AccessScope, conversation_id: UUID, window: Window) -> Page[Message]:
+    async def messages(self, caller: Caller, conversation_id: UUID, window: Window) -> Page[Message]:
         """Newest first. Each citation keeps its quote, and says how its source stands now for this reader."""
         standing = Run.replaces_id.is_(None) | (Run.status == "running"), not_being_replaced()
         query = select(Run).where(Run.conversation_id == conversation_id, *standing)
@@ -93,13 +110,24 @@ class Records:
             events = await _events(session, [run.id for (run,) in rows])
             messages = [_message(run, events[run.id]) for (run,) in rows]
             cited = {each.document_id for message in messages for each in _citations(message) if each.document_id}
-            versions = await live_versions(session, scope, cited)
+            versions = await live_versions(session, caller.scope, cited)
+        uses = [DataUse.stored(run.data) for (run,) in rows]
+        readable = await self._readable(caller, {part for use in uses for part in use.touched})
+        messages = [_with_data(message, use, readable) for message, use in zip(messages, uses, strict=True)]
         return Page([_with_sources(message, versions) for message in messages], total)
+
+    async def _ended(self, run_id: UUID) -> Run | None:
+        async with self._database.session() as session:
+            return await session.scalar(select(Run).where(Run.id == run_id, Run.status != "running"))
 
 
 def _milestones(events: Sequence[Event]) -> Iterator[Numbered]:
-    """No tokens, and each stretch of reasoning as one event."""
-    kept = ((number, event) for number, event in enumerate(events, 1) if not isinstance(event, TokenEvent))
+    """No tokens, no rows (the run's result has them), and each stretch of reasoning as one event."""
+    kept = (
+        (number, replace(event, table=None) if isinstance(event, FinalEvent) else event)
+        for number, event in enumerate(events, 1)
+        if not isinstance(event, TokenEvent | TableEvent)
+    )
     for _, grouped in groupby(kept, key=lambda numbered: type(numbered[1])):
         group = list(grouped)
         thinking = "".join(event.text for _, event in group if isinstance(event, ThinkingEvent))
@@ -116,6 +144,15 @@ def _citations(message: Message) -> Iterator[Citation]:
     yield from (event.citation for event in message.events if isinstance(event, SourceEvent))
     if message.answer:
         yield from (*message.answer.citations, *message.answer.nearest)
+
+
+def _with_data(message: Message, use: DataUse, readable: set[str]) -> Message:
+    """Its events go in any case, since a rewrite or a model's reasoning may repeat what it recalled."""
+    if (answer := message.answer) is None or use.touched <= readable:
+        return message
+    if not use.behind(answer) <= readable:
+        answer = final_event(withheld(), answer.run_id, answer.conversation_id).as_answer()
+    return replace(message, answer=answer, events=[])
 
 
 def _with_sources(message: Message, versions: Mapping[UUID, int]) -> Message:

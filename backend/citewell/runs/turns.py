@@ -1,19 +1,20 @@
-"""A conversation's past, less whatever draws on a document that the reader cannot see."""
+"""A conversation's past, less whatever draws on a document or on data that the reader cannot see."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 import msgspec
-from sqlalchemy import ColumnElement, exists, select, update
-from sqlalchemy.dialects.postgresql import insert
-from sqlalchemy.orm import aliased
+from sqlalchemy import ColumnElement, Text, exists, literal, select, update
+from sqlalchemy.dialects.postgresql import JSONB, insert
+from sqlalchemy.orm import aliased, defer
 
 from citewell.core.answers import Reply
 from citewell.db.connection import Database
 from citewell.db.run_tables import Conversation, Run, Summary
-from citewell.knowledge.access import AccessScope
 from citewell.knowledge.originals import live_versions
+from citewell.runs.callers import Caller
+from citewell.runs.data_use import DataUse, Readable
 
 _MOST_TURNS = 200
 
@@ -27,6 +28,8 @@ class PastTurn:
     reply: Reply
     documents: frozenset[UUID]
     """Those that its answer draws on."""
+    data: frozenset[str] = frozenset()
+    """The sources, tables and columns that its answer draws on."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Past:
     """Oldest first."""
     summary: Summary | None
     unsummarised: Sequence[PastTurn]
+    last_use: DataUse = field(default_factory=DataUse)
+    """Of the very last turn."""
 
 
 def not_being_replaced() -> ColumnElement[bool]:
@@ -43,33 +48,40 @@ def not_being_replaced() -> ColumnElement[bool]:
 
 
 class Turns:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, readable: Readable) -> None:
         self._database = database
+        self._readable = readable
 
-    async def past(self, conversation_id: UUID, scope: AccessScope) -> Past:
+    async def past(self, conversation_id: UUID, caller: Caller) -> Past:
         standing = Run.conversation_id == conversation_id, Run.replaces_id.is_(None), not_being_replaced()
-        latest = select(Run).where(*standing, Run.query.is_not(None)).order_by(Run.created_at.desc())
+        without_rows = Run.result.op("-", return_type=JSONB)(literal("table", Text))
+        latest = select(Run, without_rows).options(defer(Run.result)).where(*standing, Run.query.is_not(None))
         async with self._database.session() as session:
-            runs = list(await session.scalars(latest.limit(_MOST_TURNS)))[::-1]
-            if not runs:
+            rows = (await session.execute(latest.order_by(Run.created_at.desc()).limit(_MOST_TURNS))).all()[::-1]
+            if not rows:
                 return Past([], None, [])
             summary = await session.scalar(select(Summary).join(Run).where(*standing))
-            replies = [msgspec.convert(run.result, Reply) for run in runs]
+            runs, replies = [run for run, _ in rows], [msgspec.convert(result, Reply) for _, result in rows]
             drawn_on = {each for run in runs for each in run.documents}.union(*map(_cited, replies))
             drawn_on.update(summary.documents if summary else ())
-            visible = set(await live_versions(session, scope, drawn_on))
-        if summary and not visible.issuperset(summary.documents):
+            visible = set(await live_versions(session, caller.scope, drawn_on))
+        uses = [DataUse.stored(run.data) for run in runs]
+        readable = await self._readable(caller, set(summary.data if summary else ()).union(*(u.touched for u in uses)))
+        if summary and not (visible.issuperset(summary.documents) and readable.issuperset(summary.data)):
             summary = None
-        turns = [_turn(run, reply, visible) for run, reply in zip(runs, replies, strict=True)]
+        turns = [_turn(*each, visible, readable) for each in zip(runs, replies, uses, strict=True)]
         covered = next((n for n, run in enumerate(runs, 1) if summary and run.id == summary.last_run_id), 0)
-        return Past(
-            [turn for turn in turns if turn.documents <= visible],
-            summary,
-            [turn for turn in turns[covered:] if turn.documents <= visible],
-        )
 
-    async def save_summary(self, conversation_id: UUID, text: str, last: UUID, documents: Collection[UUID]) -> None:
-        values = {"text": text, "last_run_id": last, "documents": list(documents)}
+        def open_ones(turns: Sequence[PastTurn]) -> list[PastTurn]:
+            return [turn for turn in turns if turn.documents <= visible and turn.data <= readable]
+
+        last_use = uses[-1] if uses[-1].last and uses[-1].read <= readable else DataUse()
+        return Past(open_ones(turns), summary, open_ones(turns[covered:]), last_use)
+
+    async def save_summary(
+        self, conversation_id: UUID, text: str, last: UUID, documents: Collection[UUID], data: Collection[str]
+    ) -> None:
+        values = {"text": text, "last_run_id": last, "documents": list(documents), "data": list(data)}
         row = insert(Summary).values(conversation_id=conversation_id, **values)
         async with self._database.begin() as session:
             # The turn may have been deleted while the model wrote.
@@ -95,12 +107,13 @@ def _cited(reply: Reply) -> frozenset[UUID]:
     return frozenset(citation.document_id for citation in reply.citations if citation.document_id)
 
 
-def _turn(run: Run, reply: Reply, visible: set[UUID]) -> PastTurn:
+def _turn(run: Run, reply: Reply, use: DataUse, visible: set[UUID], readable: set[str]) -> PastTurn:
     documents = _cited(reply)
-    is_uncited = reply.outcome == "needs_input" or (reply.outcome == "answered" and not documents)
+    is_uncited = reply.outcome == "needs_input" or (reply.outcome == "answered" and not documents and not use.read)
     if is_uncited or any(check.verdict == "general" for check in reply.checks):
         # What cites nothing may come from anything that the model read.
         documents |= frozenset(run.documents)
     # A model's rewrite borrows words from earlier answers.
-    query = run.query if run.query and visible.issuperset(run.documents) else run.question
-    return PastTurn(run.id, run.question, query, run.image_text, reply, documents)
+    is_open = visible.issuperset(run.documents) and use.touched <= readable
+    query = run.query if run.query and is_open else run.question
+    return PastTurn(run.id, run.question, query, run.image_text, reply, documents, use.behind(reply))

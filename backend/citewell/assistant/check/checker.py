@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from citewell.assistant.check.claims import GENERAL, UNSUPPORTED, Claim, Draft, split
+from citewell.assistant.check.figures import Figures
 from citewell.assistant.check.refusals import NOT_FOUND
 from citewell.assistant.check.statements import Statement, statements_of
 from citewell.assistant.check.support import Finding, Judge
 from citewell.assistant.check.wording import clauses_by_value, full_clauses
+from citewell.assistant.not_found import NOTHING_FOUND, not_found
 from citewell.assistant.sources import Sources
 from citewell.core.answers import Citation, Reply, SentenceCheck
 from citewell.core.events import CheckEvent, Emit, stage
@@ -24,10 +26,8 @@ logger = logging.getLogger(__name__)
 MAX_CLAIMS = 200
 MAX_CLAIM_LENGTH = 2000
 
-_NOT_FOUND = "I could not find this in the knowledge base."
 _NO_MODEL = "The checking model is not ready, so sentences were held to the sources' own words."
 _TOO_LONG = "This is too long to be checked."
-_NEAREST = 3
 _AT_ONCE = 4
 _MAX_CITED = 4
 _MAX_OTHERS = 2
@@ -69,11 +69,13 @@ class Checker:
             if judge.model is None:
                 judge.shortcomings.add(_NO_MODEL)
             library = await asyncio.to_thread(_read, sources)
+            results = await asyncio.to_thread(lambda: [Figures(each, each.rows) for each in sources if each.rows])
             claims = parsed.claims[:MAX_CLAIMS]
             findings: list[Finding] = []
             # A few at a time, so that a long answer does not hold up the event loop.
             for first in range(0, len(claims), _AT_ONCE):
-                findings += await asyncio.gather(*(_find(judge, c, library) for c in claims[first : first + _AT_ONCE]))
+                batch = claims[first : first + _AT_ONCE]
+                findings += await asyncio.gather(*(_find(judge, claim, library, results) for claim in batch))
             findings += [Finding(reason=_TOO_LONG)] * (len(parsed.claims) - len(findings))
             checks = [
                 _verdict(claim, finding, allow_general=allow_general)
@@ -105,16 +107,46 @@ class Checker:
 def _read(sources: Sources) -> Library:
     library: Library = {}
     for source in sources:
+        if source.rows:
+            continue
         statements = list(statements_of(source))
         terms = frozenset(content_terms(source.title)).union(*(statement.terms for statement in statements))
         library[source.number] = statements, terms
     return library
 
 
-async def _find(judge: Judge, claim: Claim, library: Library) -> Finding:
-    """In each source that it cites, then in those together, then in the likeliest others, alone and in a pair."""
+async def _find(judge: Judge, claim: Claim, library: Library, results: Sequence[Figures]) -> Finding:
+    """A sentence may take one clause from a query and another from a passage."""
     if len(claim.text) > MAX_CLAIM_LENGTH:
         return Finding(reason=_TOO_LONG)
+    whole = await _find_in_one(judge, claim, library, results)
+    parts = max(full_clauses(claim.text), clauses_by_value(claim.text), key=len)
+    if whole.statements or not results or claim.cells or not 1 < len(parts) <= _MAX_CITED:
+        return whole
+    found = [await _find_in_one(judge, Claim(part, part, claim.cited), library, results) for part in parts]
+    statements = [statement for finding in found for statement in finding.statements]
+    is_shared = len({statement.source.number for statement in statements}) > 1
+    return Finding(statements) if is_shared and all(finding.statements for finding in found) else whole
+
+
+async def _find_in_one(judge: Judge, claim: Claim, library: Library, results: Sequence[Figures]) -> Finding:
+    """In the rows of one query, or in passages: first wherever it says that it comes from."""
+    if not results:
+        return await _find_in_passages(judge, claim, library)
+    findings = [
+        await asyncio.to_thread(each.weigh, claim.text, is_cited=claim.cited == (each.number,))
+        for each in sorted(results, key=lambda each: each.number not in claim.cited)
+    ]
+    in_rows = max(findings, key=lambda finding: (bool(finding.statements), finding.is_contradicted))
+    cites_a_passage = any(number in library for number in claim.cited)
+    if in_rows.statements and not cites_a_passage:
+        return in_rows
+    in_passages = await _find_in_passages(judge, claim, library)
+    return in_passages if in_passages.statements or (cites_a_passage and not in_rows.statements) else in_rows
+
+
+async def _find_in_passages(judge: Judge, claim: Claim, library: Library) -> Finding:
+    """In each source that it cites, then in those together, then in the likeliest others, alone and in a pair."""
     cited = [number for number in claim.cited if number in library][:_MAX_CITED]
     findings = [await judge.weigh(claim, library[number][0]) for number in cited]
     if found := [statement for finding in findings for statement in finding.statements]:
@@ -162,6 +194,9 @@ def _citations(statements: Sequence[Statement]) -> list[Citation]:
     citations: dict[int, Citation] = {}
     for statement in statements:
         source = statement.source
+        if source.rows:
+            citations[source.number] = source.citation
+            continue
         start, end = spans.get(source.number, (statement.start, statement.end))
         start, end = min(start, statement.start), max(end, statement.end)
         if source.number not in spans or end - start <= _MAX_QUOTE_LENGTH:
@@ -182,5 +217,4 @@ def _without_claims(draft: Draft, sources: Sources, *, allow_general: bool) -> R
 
 
 def _not_found(sources: Sources) -> Reply:
-    passages = [source.citation for source in sources if source.citation.chunk_id is not None]
-    return Reply("not_found", _NOT_FOUND, [], passages[:_NEAREST])
+    return not_found(NOTHING_FOUND, (source.citation for source in sources if source.citation.chunk_id is not None))

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from citewell.assistant.memory.fitting import SUMMARY_OPENING
 from citewell.core.answers import Reply
 from citewell.models.chat import AssistantMessage, Message, UserMessage
 from citewell.retrieval.evidence import Turn
+from citewell.runs.data_use import DataUse
 from citewell.runs.turns import PastTurn
 
 _MARKER_OR_CODE = re.compile(r"(`[^`]*`)| ?(?<!\\)\[\d{1,4}\]")
@@ -24,6 +25,9 @@ class History:
     """For the rules that rewrite a follow-up."""
     documents: frozenset[UUID]
     """Those that all of this draws on."""
+    data: frozenset[str] = frozenset()
+    """The sources, tables and columns that it draws on."""
+    last_use: DataUse = field(default_factory=DataUse)
 
     @property
     def messages(self) -> list[Message]:

@@ -13,8 +13,9 @@ from citewell.assistant.memory.history import History, as_messages, searches, tr
 from citewell.core.errors import CitewellError
 from citewell.core.settings import Settings
 from citewell.db.connection import Database
-from citewell.knowledge.access import AccessScope
 from citewell.models.chat import ChatModel, UserMessage
+from citewell.runs.callers import Caller
+from citewell.runs.data_use import Readable
 from citewell.runs.live import LiveRun
 from citewell.runs.turns import PastTurn, Turns
 
@@ -36,24 +37,26 @@ logger = logging.getLogger(__name__)
 
 
 class Memory:
-    def __init__(self, database: Database) -> None:
-        self._turns = Turns(database)
+    def __init__(self, database: Database, readable: Readable) -> None:
+        self._turns = Turns(database, readable)
         self._tasks: dict[asyncio.Task[None], UUID] = {}
 
-    async def recall(self, conversation_id: UUID, scope: AccessScope, settings: Settings) -> History:
-        past = await self._turns.past(conversation_id, scope)
+    async def recall(self, conversation_id: UUID, caller: Caller, settings: Settings) -> History:
+        past = await self._turns.past(conversation_id, caller)
         window = _latest(past.unsummarised, settings.memory_messages // 2)
         documents = frozenset(past.summary.documents if past.summary else ()).union(*(t.documents for t in window))
-        return History(past.summary.text if past.summary else None, window, searches(past.turns), documents)
+        data = frozenset(past.summary.data if past.summary else ()).union(past.last_use.read, *(t.data for t in window))
+        summary = past.summary.text if past.summary else None
+        return History(summary, window, searches(past.turns), documents, data, past.last_use)
 
-    async def summary(self, conversation_id: UUID, scope: AccessScope) -> str | None:
-        summary = (await self._turns.past(conversation_id, scope)).summary
+    async def summary(self, conversation_id: UUID, caller: Caller) -> str | None:
+        summary = (await self._turns.past(conversation_id, caller)).summary
         return summary.text if summary else None
 
-    def after_turn(self, run: LiveRun, model: ChatModel, scope: AccessScope, settings: Settings) -> None:
+    def after_turn(self, run: LiveRun, model: ChatModel, caller: Caller, settings: Settings) -> None:
         """Returns at once. The work begins when the run has ended."""
         ahead = [task for task, conversation_id in self._tasks.items() if conversation_id == run.conversation_id]
-        task = asyncio.create_task(self._tidy(run, ahead, model, scope, settings))
+        task = asyncio.create_task(self._tidy(run, ahead, model, caller, settings))
         self._tasks[task] = run.conversation_id
         task.add_done_callback(self._tasks.pop)
 
@@ -63,27 +66,28 @@ class Memory:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _tidy(
-        self, run: LiveRun, ahead: list[asyncio.Task[None]], model: ChatModel, scope: AccessScope, settings: Settings
+        self, run: LiveRun, ahead: list[asyncio.Task[None]], model: ChatModel, caller: Caller, settings: Settings
     ) -> None:
         if (await run.result()).outcome in {"stopped", "failed"}:
             return
         if ahead:
             await asyncio.wait(ahead)
-        await _attempt("title", partial(self._entitle, run.conversation_id, model, scope))
-        await _attempt("summary", partial(self._summarise, run.conversation_id, model, scope, settings))
+        await _attempt("title", partial(self._entitle, run.conversation_id, model, caller))
+        await _attempt("summary", partial(self._summarise, run.conversation_id, model, caller, settings))
 
-    async def _entitle(self, conversation_id: UUID, model: ChatModel, scope: AccessScope) -> None:
+    async def _entitle(self, conversation_id: UUID, model: ChatModel, caller: Caller) -> None:
         if await self._turns.lacks_title(conversation_id) and (
-            turns := (await self._turns.past(conversation_id, scope)).turns
+            turns := (await self._turns.past(conversation_id, caller)).turns
         ):
-            task = UserMessage(transcript(turns[:1], each=600))
+            # A title outlasts the reader's access, so no figure from a data source may get into it.
+            task = UserMessage(turns[0].question[:600] if turns[0].data else transcript(turns[:1], each=600))
             written = await ask_aside(model, _TITLE, task, max_tokens=200, purpose="title")
             await self._turns.give_title(conversation_id, _as_title(written))
 
-    async def _summarise(self, conversation_id: UUID, model: ChatModel, scope: AccessScope, settings: Settings) -> None:
+    async def _summarise(self, conversation_id: UUID, model: ChatModel, caller: Caller, settings: Settings) -> None:
         share = model.context_tokens // 4
         while True:
-            past = await self._turns.past(conversation_id, scope)
+            past = await self._turns.past(conversation_id, caller)
             turns = past.unsummarised
             # With a small context, turns are summarised before they would have to be left out of a request.
             kept = min(settings.memory_messages // 2, _how_many_fit(turns[::-1], share))
@@ -95,7 +99,8 @@ class Memory:
             if not (text := await ask_aside(model, _SUMMARY, task, max_tokens=800, purpose="summary")):
                 return
             documents = set(past.summary.documents if past.summary else ()).union(*(t.documents for t in batch))
-            await self._turns.save_summary(conversation_id, text[:_LONGEST_SUMMARY], batch[-1].run_id, documents)
+            data = set(past.summary.data if past.summary else ()).union(*(t.data for t in batch))
+            await self._turns.save_summary(conversation_id, text[:_LONGEST_SUMMARY], batch[-1].run_id, documents, data)
 
 
 async def _attempt(what: str, job: Callable[[], Awaitable[None]]) -> None:

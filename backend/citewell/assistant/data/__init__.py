@@ -1,0 +1,1 @@
+"""Answers from connected databases, with or without a chat model."""

@@ -1,0 +1,50 @@
+"""What a run took from data sources, and what is left of it for a reader who may no longer ask for that."""
+
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any
+from uuid import UUID
+
+import msgspec
+from msgspec import field
+
+from citewell.core.answers import Reply
+from citewell.runs.callers import Caller
+
+Readable = Callable[[Caller, Collection[str]], Awaitable[set[str]]]
+"""Of these sources, tables and columns, those that the caller may read now."""
+
+WITHHELD = "This answer drew on business data that you can no longer ask about."
+
+
+class LastQuery(msgspec.Struct, frozen=True):
+    """What a follow-up refines."""
+
+    source_id: UUID
+    thread: list[str]
+    """The question and its follow-ups so far."""
+    sql: str
+
+
+class DataUse(msgspec.Struct, omit_defaults=True):
+    read: set[str] = field(default_factory=set)
+    """Sources, tables and columns."""
+    recalled: set[str] = field(default_factory=set)
+    """Those behind the earlier turns that a model was shown."""
+    last: LastQuery | None = None
+
+    @classmethod
+    def stored(cls, data: dict[str, Any]) -> "DataUse":
+        return msgspec.convert(data, cls)
+
+    @property
+    def touched(self) -> set[str]:
+        return self.read | self.recalled
+
+    def behind(self, reply: Reply) -> frozenset[str]:
+        """What the reply can hold. One that rests wholly on its own sources holds nothing that was only recalled."""
+        is_grounded = bool(reply.citations) and all(check.verdict == "supported" for check in reply.checks)
+        return frozenset(self.read if is_grounded else self.touched)
+
+
+def withheld() -> Reply:
+    return Reply("not_found", WITHHELD, [], [])
