@@ -7,13 +7,18 @@ import subprocess
 import tempfile
 import time
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
 import asyncpg
 import pymysql
+from msgspec.structs import replace
 from sqlalchemy import make_url
 
+from citewell.business_data.engines import Engine, connect
+from citewell.business_data.guard import guard
+from citewell.business_data.schema import Schema
 from citewell.core.config import Config
 from citewell.embedded.conda import install
 
@@ -32,7 +37,7 @@ def running_mysql():
         "--no-defaults",
         f"--user={getpass.getuser()}",
         f"--datadir={folder / 'data'}",
-        f"--log-error={folder / 'log'}",
+        f"--log-error={folder / 'mysql.log'}",
         "--innodb-redo-log-capacity=8M",
         "--innodb-buffer-pool-size=32M",
         "--innodb-flush-method=nosync",
@@ -49,7 +54,7 @@ def running_mysql():
         server = subprocess.Popen([*command, "--skip-networking", "--mysqlx=OFF", f"--socket={socket}"])
         try:
             while not socket.exists():
-                assert server.poll() is None, (folder / "log").read_text()
+                assert server.poll() is None, (folder / "mysql.log").read_text()
                 time.sleep(0.05)
             yield socket
         finally:
@@ -57,6 +62,26 @@ def running_mysql():
             server.wait()
     finally:
         shutil.rmtree(folder)
+
+
+def without(schema, *denied):
+    """As a policy would narrow it. Each of `denied` is a table's or a column's name."""
+    tables = [
+        replace(table, columns=[column for column in table.columns if column.name not in denied])
+        for table in schema.tables
+        if table.name not in denied
+    ]
+    return replace(schema, tables=tables)
+
+
+@dataclass
+class Opened:
+    url: str
+    engine: Engine
+    schema: Schema
+
+    async def run(self, sql, *, max_rows=100, seconds=20):
+        return await self.engine.run(guard(sql, self.schema, max_rows=max_rows), seconds=seconds)
 
 
 class BusinessDatabases:
@@ -81,6 +106,11 @@ class BusinessDatabases:
             url = f"sqlite:///{name}.db"
         await self.execute(url, *statements)
         return url
+
+    async def open(self, dialect, *statements):
+        url = await self.make(dialect, *statements)
+        engine = connect(url, databases_folder=self.folder)
+        return Opened(url, engine, await engine.inspect())
 
     async def execute(self, url, *statements):
         """Around the guard. Gives the rows of the last statement."""

@@ -32,7 +32,7 @@ def read_tables(
     primary_keys = inspector.get_multi_pk_constraint(**which)
     indexes = inspector.get_multi_indexes(**which, include_auto_indexes=True)
     comments = inspector.get_multi_table_comment(**which) if inspector.dialect.supports_comments else {}
-    foreign_keys = inspector.get_multi_foreign_keys(**which, postgresql_ignore_search_path=True)
+    foreign_keys = inspector.get_multi_foreign_keys(**which)
     tables, joins = [], []
     for key, columns in sorted(inspector.get_multi_columns(**which).items()):
         primary_key = primary_keys[key]["constrained_columns"] if key in primary_keys else []

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import pymysql
@@ -41,6 +42,12 @@ _SETTINGS = """
     SET SESSION sql_mode = IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', ''),
     group_concat_max_len = {cell_bytes}, {timeout}
 """
+
+
+class _Connection(pymysql.Connection):
+    def _create_ssl_ctx(self, given: object) -> ssl.SSLContext:
+        # Where TLS is only preferred, the driver would load the system's certificates for each query, and use none.
+        return given if isinstance(given, ssl.SSLContext) else _unverified_tls()
 
 
 class MysqlEngine(Engine):
@@ -90,7 +97,8 @@ class MysqlEngine(Engine):
                 with closing(self._connect(seconds + CONNECT_SECONDS)) as connection:
                     cursor = connection.cursor()
                     cursor.execute(_settings(connection.get_server_info(), seconds))
-                    cursor.execute("START TRANSACTION READ ONLY")
+                    # For the session, since DROP would end a single read-only transaction and then run.
+                    cursor.execute("SET SESSION TRANSACTION READ ONLY")
                     running.append(connection.thread_id())
                     if stopped.is_set():
                         raise QueryTimeoutError(seconds)
@@ -109,7 +117,7 @@ class MysqlEngine(Engine):
     def _connect(self, read_seconds: float) -> pymysql.Connection:
         url = self._url
         try:
-            connection = pymysql.Connection(
+            connection = _Connection(
                 host=url.host,
                 port=url.port or 3306,
                 unix_socket=url.query.get("unix_socket"),
@@ -122,7 +130,7 @@ class MysqlEngine(Engine):
                 connect_timeout=CONNECT_SECONDS,
                 read_timeout=CONNECT_SECONDS,
                 write_timeout=CONNECT_SECONDS,
-                ssl=self._tls(),
+                ssl=self._tls,
                 ssl_disabled=url.query.get("sslmode") == "disable",
             )
         except (pymysql.Error, OSError, ValueError) as error:
@@ -131,15 +139,18 @@ class MysqlEngine(Engine):
         connection._read_timeout = read_seconds
         return connection
 
+    @cached_property
     def _tls(self) -> ssl.SSLContext | None:
         authority = self._url.query.get("sslrootcert")
         mode = self._url.query.get("sslmode", "verify-ca" if authority else "prefer")
         if mode in ("disable", "allow", "prefer"):
             return None
+        if mode == "require" and not authority:
+            return _unverified_tls()
         context = ssl.create_default_context(cafile=str(authority) if authority else None)
         context.check_hostname = mode == "verify-full"
-        if mode == "require" and not authority:
-            context.verify_mode = ssl.CERT_NONE
+        # The certificates that MySQL makes for itself lack extensions that newer Pythons ask for.
+        context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         return context
 
     def _explained(self, error: Exception, seconds: float) -> QueryError:
@@ -151,6 +162,13 @@ class MysqlEngine(Engine):
         if code in _CLIENT_ERRORS or code in (0, ER.SERVER_SHUTDOWN):
             return unreachable(cause, self._url.password)
         return rejected(cause)
+
+
+def _unverified_tls() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE
+    return context
 
 
 def _settings(server: str, seconds: float) -> str:

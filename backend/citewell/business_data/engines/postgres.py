@@ -156,6 +156,8 @@ def _as_text(statement: str, types: list[asyncpg.types.Type]) -> str:
 def _read_schema(connection: Connection) -> Schema:
     inspector = sqlalchemy.inspect(connection)
     default = inspector.default_schema_name
+    # So that each foreign key names the schema that it refers to.
+    connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")
     tables: list[Table] = []
     joins: list[Join] = []
     for namespace, names in connection.exec_driver_sql(_READABLE).all():

@@ -1,13 +1,15 @@
 """From text, in whichever dialect it was written, to one allowed query; and back to text in the source's dialect."""
 
+from itertools import pairwise
+
 import sqlglot
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import ParseError, SqlglotError, UnsupportedError
 from sqlglot.tokens import Token, TokenType
 
 from citewell.business_data.guard.allowed import ONLY_READING, check_allowed
-from citewell.business_data.guard.dates import translate_dates
 from citewell.business_data.guard.refusal import RefusedSqlError
+from citewell.business_data.guard.translation import translate
 from citewell.business_data.schema import Dialect
 
 MAX_SQL_CHARACTERS = 20_000
@@ -29,19 +31,20 @@ def read(sql: str, dialect: Dialect) -> exp.Query:
         try:
             query = parse(sql.removeprefix("\ufeff"), written_in)
             check_allowed(query, dialect)
-            return translate_dates(query, dialect)
         except RefusedSqlError as refusal:
             refusals.append(refusal)
+        else:
+            translate(query, dialect, is_foreign=written_in != dialect)
+            return query
     raise refusals[0]
 
 
 def parse(sql: str, written_in: str, *, max_nesting: int = MAX_NESTING) -> exp.Query:
     dialect = sqlglot.Dialect.get_or_raise(written_in)
-    # MySQL would take `||` for OR, which nobody means by it.
-    dialect.DPIPE_IS_STRING_CONCAT = True
     try:
         tokens = _one_statement(dialect.tokenize(sql), max_nesting)
         if written_in == "mysql":
+            _refuse_what_mysql_misreads(tokens)
             _take_quotes_for_names(tokens, sql)
         [query] = dialect.parser(max_nodes=_MAX_NODES).parse(tokens, sql)
     except ParseError as error:
@@ -86,6 +89,21 @@ def _one_statement(tokens: list[Token], max_nesting: int) -> list[Token]:
         if depth > max_nesting:
             raise RefusedSqlError(f"The SQL is nested deeper than {MAX_NESTING} levels. Write a simpler query.")
     return tokens
+
+
+def _refuse_what_mysql_misreads(tokens: list[Token]) -> None:
+    """Read as MySQL, `||` would become OR and SQLite's DATE() would lose its modifiers, both in silence."""
+    calls = []
+    for before, token in pairwise(tokens):
+        match token.token_type:
+            case TokenType.L_PAREN:
+                calls.append(before.token_type)
+            case TokenType.R_PAREN if calls:
+                calls.pop()
+            case TokenType.COMMA if calls[-1:] == [TokenType.DATE]:
+                raise RefusedSqlError("In MySQL, DATE() takes one argument. Move a date with INTERVAL.")
+            case TokenType.DPIPE:
+                raise RefusedSqlError("In MySQL, || does not join text. Use CONCAT(), or write OR.")
 
 
 def _take_quotes_for_names(tokens: list[Token], sql: str) -> None:

@@ -212,8 +212,7 @@ class _Resolver:
             if not column.is_star and not self._take(column, [source]):
                 raise _no_column(column.name, [source])
             return
-        is_sort_key = isinstance(column.parent, exp.Ordered) and isinstance(column.parent.parent.parent, exp.Query)  # type: ignore[union-attr]
-        if is_sort_key and self._spell(column.this, scope.results):
+        if isinstance(column.parent, exp.Ordered) and self._spell(column.this, scope.results):
             self._take(column, [source for source in scope.sources if column.name in source.columns])
             return
         for level in scope.chain():
