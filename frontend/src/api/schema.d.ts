@@ -173,6 +173,217 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/data-sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page */
+        get: operations["listDataSources"];
+        put?: never;
+        /**
+         * Add
+         * @description Connects and reads the schema. Nothing can be queried until a policy is saved.
+         */
+        post: operations["addDataSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One */
+        get: operations["getDataSource"];
+        put?: never;
+        post?: never;
+        /** Remove */
+        delete: operations["deleteDataSource"];
+        options?: never;
+        head?: never;
+        /** Change */
+        patch: operations["changeDataSource"];
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}/notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * SetNotes
+         * @description Replaces them all. New and changed entries are tried first.
+         */
+        put: operations["setDataNotes"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** SetPolicy */
+        put: operations["setDataPolicy"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}/queries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Queries
+         * @description Newest first. They outlast the source.
+         */
+        get: operations["listQueries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}/query": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TryQuery
+         * @description Under the policy, like anyone's.
+         */
+        post: operations["tryQuery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Refresh
+         * @description What is new stays hidden.
+         */
+        post: operations["refreshDataSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Test */
+        post: operations["testDataSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/from-document": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * FromDocument
+         * @description A CSV file or a workbook. One that is a source already is read again, and keeps its policy and notes.
+         */
+        post: operations["addDocumentSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/data-sources/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TestUrl
+         * @description Saves nothing.
+         */
+        post: operations["testDatabaseUrl"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Groups */
+        get: operations["listGroups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/knowledge/collections": {
         parameters: {
             query?: never;
@@ -389,6 +600,26 @@ export interface paths {
         patch: operations["changeSettings"];
         trace?: never;
     };
+    "/api/admin/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create
+         * @description Groups are made as needed.
+         */
+        post: operations["createUser"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/auth/login": {
         parameters: {
             query?: never;
@@ -601,6 +832,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/chat/runs/{id}/table.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** TableAsCsv */
+        get: operations["exportTableAsCsv"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/chat/runs/{id}/table.xlsx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** TableAsXlsx */
+        get: operations["exportTableAsXlsx"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/chat/stream": {
         parameters: {
             query?: never;
@@ -798,10 +1063,11 @@ export interface components {
     schemas: {
         /** Account */
         Account: {
+            groups?: string[];
             /** Format: uuid */
             id: string;
-            /** @constant */
-            role: "admin";
+            /** @enum {string} */
+            role: "admin" | "member";
             username: string;
         };
         /** Affected */
@@ -812,6 +1078,7 @@ export interface components {
         Answer: {
             answer: string;
             checks?: components["schemas"]["SentenceCheck"][];
+            choices?: components["schemas"]["Choice"][];
             citations: components["schemas"]["Citation"][];
             /** Format: uuid */
             conversationId: string;
@@ -821,6 +1088,7 @@ export interface components {
             outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
             /** Format: uuid */
             runId: string;
+            table?: components["schemas"]["ResultTable"] | null;
         };
         /** ChatForm */
         ChatForm: {
@@ -838,6 +1106,12 @@ export interface components {
             check: components["schemas"]["SentenceCheck"];
             /** @constant */
             type: "check";
+        };
+        /** Choice */
+        Choice: {
+            dataSource?: string | null;
+            label: string;
+            question: string;
         };
         /** ChosenModels */
         ChosenModels: {
@@ -897,6 +1171,27 @@ export interface components {
             /** @enum {string} */
             visibility: "public" | "private";
         };
+        /** ColumnOverview */
+        ColumnOverview: {
+            comment: string;
+            isKey: boolean;
+            isLikelySecret: boolean;
+            /** @enum {string} */
+            kind: "text" | "integer" | "decimal" | "date" | "datetime" | "boolean" | "other";
+            name: string;
+            /** @enum {string} */
+            state: "allowed" | "denied" | "new" | "closed";
+            type: string;
+        };
+        /** ConnectionTrial */
+        ConnectionTrial: {
+            canWrite: boolean;
+            /** @enum {string} */
+            dialect: "postgres" | "mysql" | "sqlite";
+            durationMs: number;
+            tableCount: number;
+            warnings: string[];
+        };
         /** ContextUpdateEvent */
         ContextUpdateEvent: {
             limitTokens: number;
@@ -927,6 +1222,65 @@ export interface components {
             password: string;
             username: string;
         };
+        /** DatabaseUrl */
+        DatabaseUrl: {
+            url: string;
+        };
+        /** DataSourceChange */
+        DataSourceChange: {
+            name?: string | null;
+            url?: string | null;
+        };
+        /** DataSourceDetail */
+        DataSourceDetail: {
+            address: string | null;
+            allowedTableCount: number;
+            canWrite: boolean;
+            /** @enum {string} */
+            dialect: "postgres" | "mysql" | "sqlite";
+            documentId: string | null;
+            /** Format: uuid */
+            id: string;
+            joins: components["schemas"]["Join"][];
+            name: string;
+            newColumnCount: number;
+            notes: components["schemas"]["Notes"];
+            policy: components["schemas"]["Policy"] | null;
+            /** Format: date-time */
+            refreshedAt: string;
+            tableCount: number;
+            tables: components["schemas"]["TableOverview"][];
+            /** @enum {null|string} */
+            visibility: "public" | "signed-in" | "private" | null;
+            warnings: string[];
+        };
+        /** DataSourceInfo */
+        DataSourceInfo: {
+            address: string | null;
+            allowedTableCount: number;
+            canWrite: boolean;
+            /** @enum {string} */
+            dialect: "postgres" | "mysql" | "sqlite";
+            documentId: string | null;
+            /** Format: uuid */
+            id: string;
+            name: string;
+            newColumnCount: number;
+            /** Format: date-time */
+            refreshedAt: string;
+            tableCount: number;
+            /** @enum {null|string} */
+            visibility: "public" | "signed-in" | "private" | null;
+            warnings: string[];
+        };
+        /** Description */
+        Description: {
+            column?: string | null;
+            /** @default  */
+            description?: string;
+            synonyms?: string[];
+            table: string;
+        };
         /** DocumentInfo */
         DocumentInfo: {
             chunkCount: number;
@@ -947,6 +1301,16 @@ export interface components {
             version: number;
             warning: string | null;
         };
+        /** DocumentSource */
+        DocumentSource: {
+            /** @enum {null|string} */
+            dateOrder?: "day-first" | "month-first" | null;
+            /** @enum {null|string} */
+            decimalMark?: "point" | "comma" | null;
+            /** Format: uuid */
+            documentId: string;
+            name?: string | null;
+        };
         /** DocumentView */
         DocumentView: {
             chunkCount: number;
@@ -965,10 +1329,16 @@ export interface components {
             /** @constant */
             type: "error";
         };
+        /** Example */
+        Example: {
+            question: string;
+            sql: string;
+        };
         /** FinalEvent */
         FinalEvent: {
             answer: string;
             checks?: components["schemas"]["SentenceCheck"][];
+            choices?: components["schemas"]["Choice"][];
             citations: components["schemas"]["Citation"][];
             /** Format: uuid */
             conversationId: string;
@@ -978,6 +1348,7 @@ export interface components {
             outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
             /** Format: uuid */
             runId: string;
+            table?: components["schemas"]["ResultTable"] | null;
             /** @constant */
             type: "final";
         };
@@ -985,6 +1356,13 @@ export interface components {
         Formats: {
             extensions: string[];
             maxBytes: number;
+        };
+        /** GroupInfo */
+        GroupInfo: {
+            /** Format: uuid */
+            id: string;
+            memberCount: number;
+            name: string;
         };
         /** GuardEvent */
         GuardEvent: {
@@ -1006,6 +1384,29 @@ export interface components {
             model: string;
             rebuild: components["schemas"]["Rebuild"] | null;
         };
+        /** Join */
+        Join: {
+            columns: string[];
+            table: string;
+            toColumns: string[];
+            toTable: string;
+        };
+        /** LoggedQuery */
+        LoggedQuery: {
+            actor: string;
+            /** Format: date-time */
+            at: string;
+            durationMs: number;
+            error: string | null;
+            id: number;
+            /** @enum {string} */
+            origin: "plain" | "model" | "verified" | "admin" | "values";
+            /** @enum {string} */
+            outcome: "ok" | "refused" | "failed" | "stopped";
+            question: string;
+            rows: number;
+            sql: string;
+        };
         /** Mark */
         Mark: {
             bottom: number;
@@ -1017,12 +1418,24 @@ export interface components {
         Marking: {
             quote: string;
         };
+        /** Measure */
+        Measure: {
+            /**
+             * @default sum
+             * @enum {string}
+             */
+            aggregate?: "sum" | "average" | "minimum" | "maximum";
+            expression: string;
+            name: string;
+            synonyms?: string[];
+            table: string;
+        };
         /** Message */
         Message: {
             answer: components["schemas"]["Answer"] | null;
             /** Format: date-time */
             createdAt: string;
-            events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
+            events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
             imageCount: number;
             question: string;
             /** Format: uuid */
@@ -1058,9 +1471,47 @@ export interface components {
              */
             visibility?: "public" | "private";
         };
+        /** NewDataSource */
+        NewDataSource: {
+            name: string;
+            url: string;
+        };
+        /** NewUser */
+        NewUser: {
+            groups?: string[];
+            password: string;
+            /**
+             * @default member
+             * @enum {string}
+             */
+            role?: "admin" | "member";
+            username: string;
+        };
+        /** Notes */
+        Notes: {
+            descriptions?: components["schemas"]["Description"][];
+            examples?: components["schemas"]["Example"][];
+            joins?: components["schemas"]["Join"][];
+            measures?: components["schemas"]["Measure"][];
+        };
         /** Opening */
         Opening: {
             cited?: components["schemas"]["Cited"] | null;
+        };
+        /** Page[GroupInfo] */
+        "Page_citewell.accounts.groups.GroupInfo_": {
+            items: components["schemas"]["GroupInfo"][];
+            total: number;
+        };
+        /** Page[DataSourceInfo] */
+        "Page_citewell.business_data.overview.DataSourceInfo_": {
+            items: components["schemas"]["DataSourceInfo"][];
+            total: number;
+        };
+        /** Page[LoggedQuery] */
+        "Page_citewell.business_data.queries.LoggedQuery_": {
+            items: components["schemas"]["LoggedQuery"][];
+            total: number;
         };
         /** Page[ChunkInfo] */
         "Page_citewell.knowledge.catalog.ChunkInfo_": {
@@ -1119,9 +1570,26 @@ export interface components {
             sheet?: string | null;
             slide?: number | null;
         };
+        /** Policy */
+        Policy: {
+            allowedColumns?: string[];
+            allowedTables: string[];
+            deniedColumns?: string[];
+            groups?: string[];
+            /** @default 1000 */
+            maxRows?: number;
+            /** @default 15 */
+            timeoutSeconds?: number;
+            /**
+             * @default private
+             * @enum {string}
+             */
+            visibility?: "public" | "signed-in" | "private";
+        };
         /** Portal */
         Portal: {
             collections: string[];
+            dataSources: string[];
             documentCount: number;
             hasChatModel: boolean;
             maxQuestionLength: number;
@@ -1147,7 +1615,10 @@ export interface components {
         Question: {
             collections?: string[] | null;
             conversationId?: string | null;
+            dataSource?: string | null;
             images?: string[];
+            /** @enum {null|string} */
+            lookIn?: "documents" | "data" | null;
             /** @default  */
             question?: string;
             regenerate?: string | null;
@@ -1157,6 +1628,15 @@ export interface components {
             done: number;
             error: string | null;
             total: number;
+        };
+        /** ResultTable */
+        ResultTable: {
+            columns: string[];
+            dataSource: string;
+            isCut: boolean;
+            kinds: ("text" | "number" | "date" | "boolean")[];
+            rows: (string | number | boolean | null)[][];
+            sql: string;
         };
         /** RetractEvent */
         RetractEvent: {
@@ -1288,7 +1768,7 @@ export interface components {
             durationMs?: number | null;
             query?: string | null;
             /** @enum {string} */
-            stage: "rewrite" | "search" | "rerank" | "gate" | "read" | "images" | "write" | "check";
+            stage: "rewrite" | "search" | "rerank" | "gate" | "read" | "images" | "write" | "check" | "query";
             /** @enum {string} */
             status: "started" | "done" | "failed" | "skipped";
             /** @constant */
@@ -1310,6 +1790,19 @@ export interface components {
         SyncState: {
             roots: string[];
             source: components["schemas"]["SourceInfo"] | null;
+        };
+        /** TableEvent */
+        TableEvent: {
+            table: components["schemas"]["ResultTable"];
+            /** @constant */
+            type: "table";
+        };
+        /** TableOverview */
+        TableOverview: {
+            columns: components["schemas"]["ColumnOverview"][];
+            comment: string;
+            isAllowed: boolean;
+            name: string;
         };
         /** ThinkingEvent */
         ThinkingEvent: {
@@ -1345,6 +1838,10 @@ export interface components {
         Trial: {
             callsTools?: boolean | null;
             durationMs: number;
+        };
+        /** TrialQuery */
+        TrialQuery: {
+            sql: string;
         };
         /** Upload */
         Upload: {
@@ -1759,6 +2256,563 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listDataSources: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.business_data.overview.DataSourceInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    addDataSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDataSource"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getDataSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteDataSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changeDataSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DataSourceChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    setDataNotes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Notes"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    setDataPolicy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Policy"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listQueries: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.business_data.queries.LoggedQuery_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    tryQuery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrialQuery"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResultTable"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    refreshDataSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    testDataSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionTrial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    addDocumentSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DocumentSource"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataSourceDetail"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    testDatabaseUrl: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DatabaseUrl"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConnectionTrial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listGroups: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.accounts.groups.GroupInfo_"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -2490,6 +3544,46 @@ export interface operations {
             };
         };
     };
+    createUser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
     signIn: {
         parameters: {
             query?: never;
@@ -2903,7 +3997,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -2998,6 +4092,82 @@ export interface operations {
             };
         };
     };
+    exportTableAsCsv: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    exportTableAsXlsx: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
     askStreaming: {
         parameters: {
             query?: never;
@@ -3017,7 +4187,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
                 };
             };
             /** @description Bad request syntax or unsupported method */

@@ -6,7 +6,7 @@ import { useSubmission } from '@/api/requests'
 
 import ProblemNote from './ProblemNote.vue'
 
-const props = defineProps<{ title: string; submitLabel: string; action: () => Promise<unknown> }>()
+const props = defineProps<{ title: string; submitLabel: string; action: () => Promise<unknown>; wide?: boolean }>()
 const emit = defineEmits<{ close: [] }>()
 
 const { t } = useI18n()
@@ -19,7 +19,7 @@ const { busy, problem, submit } = useSubmission(async () => {
 <template>
   <!-- The modal's focus trap lets the focus only into a div, so the form cannot be the dialog itself. -->
   <NModal show @update:show="emit('close')">
-    <div class="dialog card" role="dialog" aria-modal="true" :aria-label="title">
+    <div class="dialog card" :class="{ wide }" role="dialog" aria-modal="true" :aria-label="title">
       <form class="stack" @submit.prevent="submit">
         <h2>{{ title }}</h2>
         <slot />
@@ -37,6 +37,9 @@ const { busy, problem, submit } = useSubmission(async () => {
 .dialog {
   width: min(440px, 100vw - 32px);
   padding: 24px;
+}
+.wide {
+  width: min(620px, 100vw - 32px);
 }
 h2 {
   font-size: var(--text-lg);

@@ -7,6 +7,7 @@ usePageTitle(() => props.title)
 
 <template>
   <div class="page stack">
+    <slot name="before" />
     <header class="row">
       <div class="words">
         <h1>{{ title }}</h1>
@@ -32,6 +33,7 @@ header {
 }
 .words {
   flex: 1 1 280px;
+  min-width: 0;
 }
 h1 {
   margin-bottom: 4px;

@@ -80,5 +80,5 @@ export const useTheme = defineStore('theme', () => {
     }
   })
 
-  return { isDark, base, overrides }
+  return { isDark, palette, base, overrides }
 })

@@ -165,7 +165,7 @@ function remove({ id, name, synced }: DocumentInfo) {
       </template>
       <span v-else class="muted" aria-hidden="true">{{ t('knowledge.bulk.selectPage') }}</span>
     </div>
-    <ul v-if="page.total" class="card plain-list">
+    <ul v-if="page.total" class="card plain-list divided">
       <DocumentRow
         v-for="item in page.items"
         :key="item.id"
@@ -191,12 +191,6 @@ function remove({ id, name, synced }: DocumentInfo) {
   gap: 8px 14px;
   min-height: 28px;
   padding-inline-start: 21px;
-}
-.bulk input {
-  width: 16px;
-  height: 16px;
-  margin: 0;
-  accent-color: var(--accent);
 }
 .actions {
   margin-inline-start: auto;

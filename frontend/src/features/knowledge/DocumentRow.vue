@@ -6,6 +6,7 @@ import { useI18n } from 'vue-i18n'
 
 import type { DocumentInfo } from '@/api/types'
 import IconButton from '@/design/IconButton.vue'
+import MakeSourceButton from '@/features/data/MakeSourceButton.vue'
 import ViewActions from '@/features/viewer/ViewActions.vue'
 
 import { useFileSize } from './size'
@@ -56,6 +57,7 @@ const facts = computed(() => {
       <p v-if="document.searchable && document.status !== 'ready'" class="note muted">
         {{ t('knowledge.documents.earlierVersion') }}
       </p>
+      <MakeSourceButton class="note" :document="document" />
     </div>
     <div class="status small" :class="document.status">
       <span class="row">
@@ -88,15 +90,8 @@ li {
   gap: 6px 14px;
   padding: 12px 12px 12px 20px;
 }
-li + li {
-  border-top: 1px solid var(--line);
-}
 .pick {
   grid-area: pick;
-  width: 16px;
-  height: 16px;
-  margin: 0;
-  accent-color: var(--accent);
 }
 .about {
   grid-area: about;

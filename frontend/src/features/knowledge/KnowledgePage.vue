@@ -126,28 +126,6 @@ function remove({ id, name, documentCount }: Collection) {
 </template>
 
 <style scoped>
-.tabs {
-  display: flex;
-  flex-wrap: wrap;
-  gap: 0 24px;
-  margin-bottom: -8px;
-  border-bottom: 1px solid var(--line);
-}
-.tabs button {
-  max-width: min(280px, 100%);
-  margin-bottom: -1px;
-  padding-block: 10px;
-  border-bottom: 2px solid transparent;
-  color: var(--muted);
-  font-weight: 500;
-}
-.tabs button:hover {
-  color: var(--text);
-}
-.tabs [aria-current='true'] {
-  border-color: var(--accent);
-  color: var(--text);
-}
 .count {
   padding: 0 7px;
   border-radius: 10px;

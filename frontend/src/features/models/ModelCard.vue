@@ -5,9 +5,8 @@ import { useI18n } from 'vue-i18n'
 
 import { useSubmission } from '@/api/requests'
 import type { ChatForm, Preset } from '@/api/types'
+import FormCard from '@/design/FormCard.vue'
 import FormField from '@/design/FormField.vue'
-
-import CardFrame from './CardFrame.vue'
 
 const props = defineProps<{
   name: 'chat' | 'fallback' | 'vision' | 'embedding' | 'rerank'
@@ -73,7 +72,7 @@ function run(action: keyof typeof actions) {
 </script>
 
 <template>
-  <CardFrame :name :problem @submit="run('save')">
+  <FormCard :title="t(`models.${name}.title`)" :lead="t(`models.${name}.lead`)" :problem @submit="run('save')">
     <slot />
     <div v-if="draft" class="columns">
       <FormField v-slot="{ input }" :label="t('models.provider')">
@@ -147,7 +146,7 @@ function run(action: keyof typeof actions) {
         }}</NButton>
       </template>
     </template>
-  </CardFrame>
+  </FormCard>
 </template>
 
 <style scoped>

@@ -5,9 +5,8 @@ import { useI18n } from 'vue-i18n'
 
 import { api, unwrap } from '@/api/client'
 import { useSubmission } from '@/api/requests'
+import FormCard from '@/design/FormCard.vue'
 import FormField from '@/design/FormField.vue'
-
-import CardFrame from './CardFrame.vue'
 
 const props = defineProps<{ saved?: string | null }>()
 const emit = defineEmits<{ changed: [] }>()
@@ -32,12 +31,12 @@ const { busy, problem, submit } = useSubmission(async () => {
 </script>
 
 <template>
-  <CardFrame name="proxy" :problem @submit="submit">
+  <FormCard :title="t('models.proxy.title')" :lead="t('models.proxy.lead')" :problem @submit="submit">
     <FormField v-slot="{ input }" :label="t('models.proxy.label')" :hint="t('models.proxy.hint')">
       <NInput v-model:value="url" placeholder="" :input-props="{ ...input, autocomplete: 'off' }" />
     </FormField>
     <template #footer>
       <NButton type="primary" attr-type="submit" :loading="busy">{{ t('common.save') }}</NButton>
     </template>
-  </CardFrame>
+  </FormCard>
 </template>

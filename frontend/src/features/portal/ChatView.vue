@@ -8,7 +8,7 @@ import { useRouter } from 'vue-router'
 
 import { hasStatus } from '@/api/client'
 import { useAttempt, useSubmission } from '@/api/requests'
-import type { Citation, Portal } from '@/api/types'
+import type { Choice, Citation, Portal } from '@/api/types'
 import EmptyState from '@/design/EmptyState.vue'
 import LoadState from '@/design/LoadState.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
@@ -17,7 +17,7 @@ import DocumentViewer from '@/features/viewer/DocumentViewer.vue'
 
 import AttachedImages from './AttachedImages.vue'
 import { useAttachments } from './attachments'
-import { useChat } from './chat'
+import { useChat, type Target } from './chat'
 import { useConversations } from './conversations'
 import type { Message } from './message'
 import MessageView from './MessageView.vue'
@@ -35,6 +35,8 @@ const conversations = useConversations()
 const draft = ref('')
 const { images, problem: imageProblem, pending, add: attach, remove: detach } = useAttachments()
 const chosen = ref<string[]>([])
+const target = shallowRef<Target>({})
+const scope = computed(() => ({ ...target.value, collections: target.value.dataSource ? [] : chosen.value }))
 const opened = shallowRef<Citation>()
 const docked = useMediaQuery('(min-width: 1180px)')
 const composer = useTemplateRef('composer')
@@ -55,7 +57,7 @@ const { busy, problem, submit } = useSubmission(async () => {
   const sent = [...images.value]
   const urls = sent.map(({ url }) => url)
   const text = question.trim() || t('portal.images.defaultQuestion', sent.length)
-  if (!(await taken(chat.ask(text, chosen.value, urls)))) return
+  if (!(await taken(chat.ask(text, scope.value, urls)))) return
   detach(sent)
   // What was typed while the question was on its way is the start of the next one.
   if (draft.value.startsWith(question)) draft.value = draft.value.slice(question.length)
@@ -63,8 +65,9 @@ const { busy, problem, submit } = useSubmission(async () => {
     await router.replace({ name: 'conversation', params: { conversationId: chat.conversationId } })
 })
 
-const regenerating = ref(false)
-const latest = computed(() => (chat.running || busy.value || regenerating.value ? undefined : chat.messages.at(-1)))
+const pressed = ref(false)
+const occupied = computed(() => !!chat.running || busy.value || pressed.value)
+const latest = computed(() => (occupied.value ? undefined : chat.messages.at(-1)))
 
 async function taken(asking: Promise<void>): Promise<boolean> {
   following = true
@@ -78,11 +81,20 @@ async function taken(asking: Promise<void>): Promise<boolean> {
   }
 }
 
-async function regenerate(message: Message) {
-  regenerating.value = true
+/** Asks from a button in the thread, and leaves the draft alone. */
+async function press(asking: () => Promise<void>) {
+  pressed.value = true
   opened.value = undefined
-  await attempt(() => taken(chat.regenerate(message, chosen.value)))
-  regenerating.value = false
+  await attempt(() => taken(asking()))
+  pressed.value = false
+}
+
+function regenerate(message: Message) {
+  void press(() => chat.regenerate(message, scope.value))
+}
+
+function choose({ question, dataSource }: Choice) {
+  void press(() => chat.ask(question, dataSource ? { dataSource } : scope.value, []))
 }
 
 function ask(question: string) {
@@ -156,6 +168,8 @@ useResizeObserver(thread, () => {
             :connection="chat.connections[message.runId]"
             :opened="opened"
             :latest="message === latest"
+            :occupied="occupied"
+            @choose="choose"
             @open="opened = $event"
             @regenerate="regenerate(message)"
             @resume="chat.resume(message.runId)"
@@ -170,11 +184,13 @@ useResizeObserver(thread, () => {
           ref="composer"
           v-model:question="draft"
           v-model:chosen="chosen"
+          v-model:target="target"
+          :data-sources="portal.dataSources"
           :max-length="portal.maxQuestionLength"
           :collections="portal.collections"
           :has-images="images.length > 0"
           :context="chat.context"
-          :sending="busy || regenerating || pending > 0 || chat.loading"
+          :sending="busy || pressed || pending > 0 || chat.loading"
           :answering="!!chat.running"
           @send="submit"
           @stop="attempt(chat.stop)"

@@ -1,10 +1,12 @@
 <script setup lang="ts">
-import { FileText, History } from '@lucide/vue'
+import { Database, FileText, History } from '@lucide/vue'
 import { useI18n } from 'vue-i18n'
 
 import type { Citation, SourceState } from '@/api/types'
 import { flatten } from '@/design/passage'
 import { usePlace } from '@/design/place'
+
+import { isQuery } from './message'
 
 const LOWEST_SHOWN = 0.01
 
@@ -26,9 +28,13 @@ const place = usePlace()
             score: n(Math.max(citation.score, LOWEST_SHOWN), { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
           })
         }}</span>
+        <span v-else-if="isQuery(citation)" class="score row muted small"
+          ><Database />{{ t('portal.citation.query') }}</span
+        >
       </span>
       <span v-if="place(citation)" class="muted small">{{ place(citation) }}</span>
-      <span class="quote muted" dir="auto">{{ flatten(citation.quote) }}</span>
+      <code v-if="isQuery(citation)" class="truncate muted small">{{ citation.quote }}</code>
+      <span v-else class="quote muted" dir="auto">{{ flatten(citation.quote) }}</span>
       <span v-if="source !== 'current'" class="state row warning small"
         ><History />{{ t(`portal.citation.${source}`) }}</span
       >
@@ -71,6 +77,10 @@ strong {
 .score {
   flex: none;
   font-variant-numeric: tabular-nums;
+}
+code {
+  margin-top: 4px;
+  font-family: var(--font-code);
 }
 .state {
   gap: 6px;

@@ -6,21 +6,29 @@ import { NButton, NImage } from 'naive-ui'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 
-import type { Citation } from '@/api/types'
+import type { Choice, Citation } from '@/api/types'
 import { usePlace } from '@/design/place'
 import ProblemNote from '@/design/ProblemNote.vue'
+import ResultView from '@/features/results/ResultView.vue'
 
 import AnswerText from './AnswerText.vue'
 import { useChat, type Connection } from './chat'
 import CheckSummary from './CheckSummary.vue'
+import ChoiceList from './ChoiceList.vue'
 import CitationCard from './CitationCard.vue'
 import { isDraft, isQuoted, type Message } from './message'
 import StepTrail from './StepTrail.vue'
 
 const NO_CHECKS: Message['checks'] = []
 
-const props = defineProps<{ message: Message; connection?: Connection; opened?: Citation; latest: boolean }>()
-defineEmits<{ open: [citation: Citation]; resume: []; retry: []; regenerate: [] }>()
+const props = defineProps<{
+  message: Message
+  connection?: Connection
+  opened?: Citation
+  latest: boolean
+  occupied: boolean
+}>()
+defineEmits<{ open: [citation: Citation]; choose: [choice: Choice]; resume: []; retry: []; regenerate: [] }>()
 
 const { t } = useI18n()
 const chat = useChat()
@@ -87,6 +95,14 @@ function copy() {
         <p v-if="message.outcome === 'stopped'" class="muted">{{ t('portal.message.stopped') }}</p>
       </template>
     </div>
+
+    <ChoiceList
+      v-if="message.choices.length"
+      :choices="message.choices"
+      :disabled="occupied"
+      @choose="$emit('choose', $event)"
+    />
+    <ResultView v-if="message.table" :table="message.table" :run-id="message.outcome && message.runId" />
 
     <p v-if="message.failedRetry?.outcome === 'stopped'" class="muted" role="status">
       {{ t('portal.message.retryStopped') }}

@@ -16,8 +16,13 @@ const { t, n } = useI18n()
   <div class="welcome">
     <img src="/favicon.svg" alt="" width="44" height="44" />
     <h1>{{ t('portal.welcome.title') }}</h1>
-    <template v-if="portal.documentCount">
-      <p class="lead muted">{{ t('portal.welcome.lead', { count: n(portal.documentCount) }, portal.documentCount) }}</p>
+    <template v-if="portal.documentCount || portal.dataSources.length">
+      <p v-if="portal.dataSources.length" class="lead muted">
+        {{ t('portal.welcome.leadWithData', { count: n(portal.documentCount) }, portal.documentCount) }}
+      </p>
+      <p v-else class="lead muted">
+        {{ t('portal.welcome.lead', { count: n(portal.documentCount) }, portal.documentCount) }}
+      </p>
       <ul
         v-if="portal.suggestedQuestions.length"
         class="suggestions plain-list"

@@ -9,11 +9,14 @@ import type { ContextUse } from '@/api/types'
 import IconButton from '@/design/IconButton.vue'
 
 import { IMAGE_TYPES } from './attachments'
+import type { Target } from './chat'
+import SourcePicker from './SourcePicker.vue'
 import UsageRing from './UsageRing.vue'
 
 const props = defineProps<{
   maxLength: number
   collections: string[]
+  dataSources: string[]
   hasImages: boolean
   context?: ContextUse
   sending: boolean
@@ -22,6 +25,7 @@ const props = defineProps<{
 const emit = defineEmits<{ send: []; stop: []; attach: [files: File[]] }>()
 const question = defineModel<string>('question', { required: true })
 const chosen = defineModel<string[]>('chosen', { required: true })
+const target = defineModel<Target>('target', { required: true })
 
 const { t, n } = useI18n()
 const field = useTemplateRef('field')
@@ -76,8 +80,9 @@ defineExpose({ focus: () => field.value?.focus() })
     />
     <div class="tools row">
       <IconButton :icon="ImagePlus" :label="t('portal.images.attach')" @click="chooser.open()" />
+      <SourcePicker v-if="dataSources.length" v-model="target" :data-sources="dataSources" />
       <NSelect
-        v-if="collections.length > 1"
+        v-if="collections.length > 1 && !target.dataSource"
         v-model:value="chosen"
         class="picker"
         role="group"

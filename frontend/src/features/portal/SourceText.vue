@@ -3,8 +3,11 @@ import { useI18n } from 'vue-i18n'
 
 import type { Citation } from '@/api/types'
 import SidePanel from '@/design/SidePanel.vue'
+import SqlText from '@/features/results/SqlText.vue'
 
-/** For a citation that has no document: a tool's result, or what an image holds. */
+import { isQuery } from './message'
+
+/** For a citation that has no document: a query, a tool's result, or what an image holds. */
 defineProps<{ citation: Citation; docked: boolean }>()
 
 const { t } = useI18n()
@@ -12,11 +15,12 @@ const { t } = useI18n()
 
 <template>
   <SidePanel
-    :label="t('portal.passage.label')"
+    :label="t(isQuery(citation) ? 'portal.citation.query' : 'portal.passage.label')"
     :title="citation.document"
-    :subtitle="t('portal.passage.noDocument')"
+    :subtitle="t(isQuery(citation) ? 'portal.passage.query' : 'portal.passage.noDocument')"
     :docked="docked"
   >
-    <p class="verbatim" dir="auto">{{ citation.quote }}</p>
+    <SqlText v-if="isQuery(citation)" class="card" :sql="citation.quote" />
+    <p v-else class="verbatim" dir="auto">{{ citation.quote }}</p>
   </SidePanel>
 </template>

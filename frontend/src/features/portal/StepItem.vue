@@ -18,6 +18,7 @@ interface Line {
 
 const STATUS_ICONS = { started: LoaderCircle, done: Check, failed: TriangleAlert, skipped: Minus }
 const TYPE_ICONS = { stage: Check, thinking: Brain, 'tool-call': Wrench, guard: ShieldAlert }
+const COUNTED: Record<string, string> = { images: 'images', query: 'rows' }
 
 const props = defineProps<{ step: Step; running: boolean; latest: boolean }>()
 
@@ -35,7 +36,7 @@ const icon = computed(() =>
 function describe(step: Step): Line {
   switch (step.type) {
     case 'stage': {
-      const counted = step.stage === 'images' ? 'images' : 'passages'
+      const counted = COUNTED[step.stage] ?? 'passages'
       const notes = [typeof step.count === 'number' && t(`portal.stages.${counted}`, step.count), step.detail]
       return { name: t(`portal.stages.name.${step.stage}`), status: step.status, notes, durationMs: step.durationMs }
     }

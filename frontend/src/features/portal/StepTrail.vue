@@ -18,7 +18,7 @@ const searchNotice = computed(() => stages.value.findLast(({ stage }) => stage =
 const summary = computed(() => {
   const query = stages.value.findLast(({ query }) => query && query !== props.question)?.query
   const count = (type: Step['type']) => props.steps.filter((step) => step.type === type).length
-  const written = stages.value.some(({ stage }) => stage === 'write')
+  const written = stages.value.some(({ stage }) => stage === 'write' || stage === 'query')
   return [
     query ? t('portal.stages.searchedFor', { query }) : t(written ? 'portal.stages.answered' : 'portal.stages.summary'),
     count('tool-call') && t('portal.steps.toolCalls', count('tool-call')),

@@ -11,6 +11,9 @@ import { followRun, type RunSource } from './stream'
 const PAGE_SIZE = 20
 
 export type Connection = 'live' | 'reconnecting' | 'lost'
+/** Where to look for an answer. When it is empty, the server decides. */
+export type Target = Pick<Question, 'dataSource' | 'lookIn'>
+type Scope = Target & Pick<Question, 'collections'>
 
 /** The conversation on screen. */
 export const useChat = defineStore('chat', () => {
@@ -66,12 +69,12 @@ export const useChat = defineStore('chat', () => {
     for (const turn of earlier) if (!turn.answer) void resume(turn.runId)
   }
 
-  const ask = (question: string, collections: string[], images: string[]) =>
-    start({ question, collections, images: images.length ? images : undefined }, images.length)
+  const ask = (question: string, scope: Scope, images: string[]) =>
+    start({ question, ...scope, images: images.length ? images : undefined }, images.length)
 
   /** The new answer takes the place of the old one. */
-  const regenerate = ({ runId, question, imageCount }: Message, collections: string[]) =>
-    start({ question, collections, regenerate: runId }, imageCount)
+  const regenerate = ({ runId, question, imageCount }: Message, scope: Scope) =>
+    start({ question, ...scope, regenerate: runId }, imageCount)
 
   /** Resolves once the server has taken the question; the answer goes on arriving. */
   async function start(asked: Question & { question: string }, imageCount: number) {

@@ -105,3 +105,9 @@ test('a failed run keeps its reason', () => {
 test('an unknown event changes nothing', () => {
   expect(after({ type: 'from-a-newer-server' })).toEqual(after())
 })
+
+test('a table shows as soon as it arrives, and the final answer has the last word', () => {
+  const arrived = { type: 'table', table: { rows: [[1]] } }
+  expect(after(arrived).table).toBe(arrived.table)
+  expect(after(arrived, { ...final, table: null }).table).toBeUndefined()
+})

@@ -1,4 +1,4 @@
-import type { Answer, Citation, ContextUse, EventOf, RunEvent, SentenceCheck } from '@/api/types'
+import type { Answer, Choice, Citation, ContextUse, EventOf, ResultTable, RunEvent, SentenceCheck } from '@/api/types'
 
 export type ToolStep = EventOf<'tool-call'> & { result?: EventOf<'tool-result'> }
 export type Step = EventOf<'stage' | 'thinking' | 'guard'> | ToolStep
@@ -14,6 +14,8 @@ export interface Message {
   citations: Citation[]
   nearest: Citation[]
   checks: SentenceCheck[]
+  table?: ResultTable
+  choices: Choice[]
   context?: ContextUse
   notice?: string
   /** Absent while the run is going. */
@@ -26,7 +28,7 @@ export interface Message {
 }
 
 export function newMessage(runId: string, question: string, imageCount = 0): Message {
-  return { runId, question, imageCount, steps: [], text: '', citations: [], nearest: [], checks: [] }
+  return { runId, question, imageCount, steps: [], text: '', citations: [], nearest: [], checks: [], choices: [] }
 }
 
 export function reduce(message: Message, event: RunEvent): Message {
@@ -42,6 +44,8 @@ export function reduce(message: Message, event: RunEvent): Message {
       const others = message.citations.filter(({ number }) => number !== event.citation.number)
       return { ...message, citations: [...others, event.citation].sort((one, other) => one.number - other.number) }
     }
+    case 'table':
+      return { ...message, table: event.table }
     case 'token':
       return { ...message, text: message.text + event.text }
     case 'retract':
@@ -64,6 +68,8 @@ export function reduce(message: Message, event: RunEvent): Message {
         citations: event.citations,
         nearest: event.nearest,
         checks: event.checks ?? [],
+        table: event.table ?? undefined,
+        choices: event.choices ?? [],
         notice: event.notice ?? undefined,
       }
     case 'meta':
@@ -77,6 +83,11 @@ export function reduce(message: Message, event: RunEvent): Message {
 
 export function isQuoted({ steps }: Message): boolean {
   return steps.some((step) => step.type === 'stage' && step.stage === 'read')
+}
+
+/** A query is cited by its source's name and its SQL, which the guard has written out in capitals. */
+export function isQuery({ documentId, quote }: Citation): boolean {
+  return !documentId && /^\(*(SELECT|WITH)\s/.test(quote)
 }
 
 /** Whether the text is a model's, and has not been through the check. */

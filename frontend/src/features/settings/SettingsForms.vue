@@ -7,10 +7,10 @@ import { onBeforeRouteLeave } from 'vue-router'
 import { api, unwrap } from '@/api/client'
 import { FormError } from '@/api/requests'
 import type { Settings } from '@/api/types'
+import NumberField from '@/design/NumberField.vue'
 
 import { fromDraft, isHalfFilled, toDraft } from './draft'
 import LinesField from './LinesField.vue'
-import NumberField from './NumberField.vue'
 import SettingsSection from './SettingsSection.vue'
 import SwitchField from './SwitchField.vue'
 import SynonymEditor from './SynonymEditor.vue'
@@ -56,6 +56,10 @@ function section(name: string, keys: Key[], { restorable = false } = {}) {
   }
 }
 
+function worded(field: string) {
+  return { label: t(`settings.${field}`), hint: t(`settings.${field}Hint`) }
+}
+
 onBeforeRouteLeave(() => !changed.value.length || confirm(t('settings.leave')))
 useEventListener('beforeunload', (event) => changed.value.length && event.preventDefault())
 </script>
@@ -67,13 +71,7 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
 
   <SettingsSection v-bind="section('evidence', ['gateThresholds', 'answerThreshold'], { restorable: true })">
     <div class="columns">
-      <NumberField
-        v-model="draft.answerThreshold"
-        :label="t('settings.evidence.answer')"
-        :hint="t('settings.evidence.answerHint')"
-        :min="-50"
-        :max="50"
-      />
+      <NumberField v-model="draft.answerThreshold" v-bind="worded('evidence.answer')" :min="-50" :max="50" />
       <NumberField
         v-for="(threshold, reranker) in draft.gateThresholds"
         :key="reranker"
@@ -89,51 +87,21 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
 
   <SettingsSection v-bind="section('search', ['candidates', 'passages', 'rrfK'], { restorable: true })">
     <div class="columns">
-      <NumberField
-        v-model="draft.candidates"
-        :label="t('settings.search.candidates')"
-        :hint="t('settings.search.candidatesHint')"
-        :min="1"
-        :max="100"
-        whole
-      />
-      <NumberField
-        v-model="draft.passages"
-        :label="t('settings.search.passages')"
-        :hint="t('settings.search.passagesHint')"
-        :min="1"
-        :max="20"
-        whole
-      />
-      <NumberField
-        v-model="draft.rrfK"
-        :label="t('settings.search.rrfK')"
-        :hint="t('settings.search.rrfKHint')"
-        :min="1"
-        :max="1000"
-        whole
-      />
+      <NumberField v-model="draft.candidates" v-bind="worded('search.candidates')" :min="1" :max="100" whole />
+      <NumberField v-model="draft.passages" v-bind="worded('search.passages')" :min="1" :max="20" whole />
+      <NumberField v-model="draft.rrfK" v-bind="worded('search.rrfK')" :min="1" :max="1000" whole />
     </div>
   </SettingsSection>
 
   <SettingsSection
     v-bind="section('written', ['allowGeneralKnowledge', 'showDetails', 'memoryMessages'], { restorable: true })"
   >
-    <SwitchField
-      v-model="draft.allowGeneralKnowledge"
-      :label="t('settings.written.allowGeneralKnowledge')"
-      :hint="t('settings.written.allowGeneralKnowledgeHint')"
-    />
-    <SwitchField
-      v-model="draft.showDetails"
-      :label="t('settings.written.showDetails')"
-      :hint="t('settings.written.showDetailsHint')"
-    />
+    <SwitchField v-model="draft.allowGeneralKnowledge" v-bind="worded('written.allowGeneralKnowledge')" />
+    <SwitchField v-model="draft.showDetails" v-bind="worded('written.showDetails')" />
     <NumberField
       v-model="draft.memoryMessages"
       class="narrow"
-      :label="t('settings.written.memoryMessages')"
-      :hint="t('settings.written.memoryMessagesHint')"
+      v-bind="worded('written.memoryMessages')"
       :min="0"
       :max="200"
       whole
@@ -152,40 +120,18 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
     "
   >
     <div class="columns">
-      <NumberField
-        v-model="draft.timeBudgetSeconds"
-        :label="t('settings.guards.timeBudgetSeconds')"
-        :hint="t('settings.guards.timeBudgetSecondsHint')"
-        :min="1"
-        :max="3600"
-      />
+      <NumberField v-model="draft.timeBudgetSeconds" v-bind="worded('guards.timeBudgetSeconds')" :min="1" :max="3600" />
       <NumberField
         v-model="draft.toolTimeoutSeconds"
-        :label="t('settings.guards.toolTimeoutSeconds')"
-        :hint="t('settings.guards.toolTimeoutSecondsHint')"
+        v-bind="worded('guards.toolTimeoutSeconds')"
         :min="0.1"
         :max="3600"
       />
-      <NumberField
-        v-model="draft.maxSteps"
-        :label="t('settings.guards.maxSteps')"
-        :hint="t('settings.guards.maxStepsHint')"
-        :min="1"
-        :max="100"
-        whole
-      />
-      <NumberField
-        v-model="draft.maxSimilarCalls"
-        :label="t('settings.guards.maxSimilarCalls')"
-        :hint="t('settings.guards.maxSimilarCallsHint')"
-        :min="1"
-        :max="20"
-        whole
-      />
+      <NumberField v-model="draft.maxSteps" v-bind="worded('guards.maxSteps')" :min="1" :max="100" whole />
+      <NumberField v-model="draft.maxSimilarCalls" v-bind="worded('guards.maxSimilarCalls')" :min="1" :max="20" whole />
       <NumberField
         v-model="draft.maxRetrievalMisses"
-        :label="t('settings.guards.maxRetrievalMisses')"
-        :hint="t('settings.guards.maxRetrievalMissesHint')"
+        v-bind="worded('guards.maxRetrievalMisses')"
         :min="1"
         :max="20"
         whole
@@ -205,45 +151,20 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
     "
   >
     <div class="columns">
-      <LinesField
-        v-model="draft.blockedInputPatterns"
-        :label="t('settings.guardrails.blockedInputPatterns')"
-        :hint="t('settings.guardrails.blockedInputPatternsHint')"
-      />
-      <LinesField
-        v-model="draft.blockedOutputPatterns"
-        :label="t('settings.guardrails.blockedOutputPatterns')"
-        :hint="t('settings.guardrails.blockedOutputPatternsHint')"
-      />
+      <LinesField v-model="draft.blockedInputPatterns" v-bind="worded('guardrails.blockedInputPatterns')" />
+      <LinesField v-model="draft.blockedOutputPatterns" v-bind="worded('guardrails.blockedOutputPatterns')" />
     </div>
-    <SwitchField
-      v-model="draft.maskPersonalData"
-      :label="t('settings.guardrails.maskPersonalData')"
-      :hint="t('settings.guardrails.maskPersonalDataHint')"
-    />
-    <SwitchField
-      v-model="draft.reviewForBias"
-      :label="t('settings.guardrails.reviewForBias')"
-      :hint="t('settings.guardrails.reviewForBiasHint')"
-    />
-    <SwitchField
-      v-model="draft.logCalls"
-      :label="t('settings.guardrails.logCalls')"
-      :hint="t('settings.guardrails.logCallsHint')"
-    />
+    <SwitchField v-model="draft.maskPersonalData" v-bind="worded('guardrails.maskPersonalData')" />
+    <SwitchField v-model="draft.reviewForBias" v-bind="worded('guardrails.reviewForBias')" />
+    <SwitchField v-model="draft.logCalls" v-bind="worded('guardrails.logCalls')" />
   </SettingsSection>
 
   <SettingsSection v-bind="section('portal', ['suggestedQuestions', 'guestQuestionsPerMinute'])">
-    <LinesField
-      v-model="draft.suggestedQuestions"
-      :label="t('settings.portal.suggestions')"
-      :hint="t('settings.portal.suggestionsHint')"
-    />
+    <LinesField v-model="draft.suggestedQuestions" v-bind="worded('portal.suggestions')" />
     <NumberField
       v-model="draft.guestQuestionsPerMinute"
       class="narrow"
-      :label="t('settings.portal.rate')"
-      :hint="t('settings.portal.rateHint')"
+      v-bind="worded('portal.rate')"
       :min="1"
       :max="100000"
       whole
@@ -252,11 +173,6 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
 </template>
 
 <style scoped>
-.columns {
-  display: grid;
-  grid-template-columns: repeat(auto-fit, minmax(min(220px, 100%), 1fr));
-  gap: 20px 24px;
-}
 .narrow {
   max-width: 300px;
 }

@@ -3,7 +3,7 @@ import { NButton, useMessage } from 'naive-ui'
 import { useI18n } from 'vue-i18n'
 
 import { useSubmission } from '@/api/requests'
-import ProblemNote from '@/design/ProblemNote.vue'
+import FormCard from '@/design/FormCard.vue'
 
 const props = defineProps<{
   name: string
@@ -25,16 +25,14 @@ async function confirmed(action: () => Promise<void>) {
 </script>
 
 <template>
-  <form class="card" :aria-label="t(`settings.${name}.title`)" @submit.prevent="saving.submit">
-    <div class="fields stack">
-      <header>
-        <h2>{{ t(`settings.${name}.title`) }}</h2>
-        <p class="muted">{{ t(`settings.${name}.lead`) }}</p>
-      </header>
-      <slot />
-      <ProblemNote :text="saving.problem.value || restoring.problem.value" />
-    </div>
-    <footer class="row">
+  <FormCard
+    :title="t(`settings.${name}.title`)"
+    :lead="t(`settings.${name}.lead`)"
+    :problem="saving.problem.value || restoring.problem.value"
+    @submit="saving.submit"
+  >
+    <slot />
+    <template #footer>
       <span class="grow muted small" role="status">{{ changed ? t('settings.unsaved') : '' }}</span>
       <NButton v-if="restore" quaternary :loading="restoring.busy.value" @click="restoring.submit">{{
         t('settings.restore')
@@ -42,20 +40,6 @@ async function confirmed(action: () => Promise<void>) {
       <NButton :type="changed ? 'primary' : 'default'" attr-type="submit" :loading="saving.busy.value">{{
         t('common.save')
       }}</NButton>
-    </footer>
-  </form>
+    </template>
+  </FormCard>
 </template>
-
-<style scoped>
-.fields {
-  gap: 20px;
-  padding: clamp(16px, 3vw, 24px);
-}
-h2 {
-  margin-bottom: 4px;
-}
-footer {
-  padding: 12px clamp(16px, 3vw, 24px);
-  border-top: 1px solid var(--line);
-}
-</style>

@@ -1,19 +1,16 @@
 <script setup lang="ts">
-import { useI18n } from 'vue-i18n'
+import ProblemNote from './ProblemNote.vue'
 
-import ProblemNote from '@/design/ProblemNote.vue'
-
-defineProps<{ name: string; problem: string }>()
+defineProps<{ title: string; lead: string; problem: string }>()
 defineEmits<{ submit: [] }>()
-const { t } = useI18n()
 </script>
 
 <template>
-  <form class="card" :aria-label="t(`models.${name}.title`)" @submit.prevent="$emit('submit')">
+  <form class="card" :aria-label="title" @submit.prevent="$emit('submit')">
     <div class="fields stack">
       <header>
-        <h2>{{ t(`models.${name}.title`) }}</h2>
-        <p class="muted">{{ t(`models.${name}.lead`) }}</p>
+        <h2>{{ title }}</h2>
+        <p class="muted">{{ lead }}</p>
       </header>
       <slot />
       <ProblemNote :text="problem" />

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { NInputNumber } from 'naive-ui'
 
-import FormField from '@/design/FormField.vue'
+import FormField from './FormField.vue'
 
-defineProps<{ label: string; hint: string; min: number; max: number; whole?: boolean }>()
+defineProps<{ label: string; hint?: string; min: number; max: number; whole?: boolean }>()
 const value = defineModel<number | null>({ required: true })
 </script>
 

@@ -1,0 +1,105 @@
+<script setup lang="ts">
+import { useResizeObserver } from '@vueuse/core'
+import { BarChart, LineChart } from 'echarts/charts'
+import { GridComponent, TooltipComponent } from 'echarts/components'
+import { init, use, type EChartsCoreOption, type EChartsType } from 'echarts/core'
+import { SVGRenderer } from 'echarts/renderers'
+import { onBeforeUnmount, shallowRef, useTemplateRef, watchEffect } from 'vue'
+import { useI18n } from 'vue-i18n'
+
+import type { Cell } from '@/api/types'
+import { useTheme } from '@/design/theme'
+
+import { plotted, type Chart } from './chart'
+
+const DAY_MS = 86_400_000
+
+const props = defineProps<{ chart: Chart; colours: string[]; write: (cell: Cell, column: number) => string }>()
+
+const { locale } = useI18n()
+const theme = useTheme()
+const element = useTemplateRef('element')
+const plot = shallowRef<EChartsType>()
+const width = shallowRef(0)
+
+use([BarChart, LineChart, GridComponent, TooltipComponent, SVGRenderer])
+useResizeObserver(element, ([entry]) => {
+  width.value = entry!.contentRect.width
+  plot.value ??= init(element.value, undefined, { renderer: 'svg' })
+  plot.value.resize()
+})
+watchEffect(() => plot.value?.setOption(option(), true))
+onBeforeUnmount(() => plot.value?.dispose())
+
+function option(): EChartsCoreOption {
+  const { type, labels, series } = props.chart
+  const { muted, line, surface, text } = theme.palette
+  // On a scale of time, a month without rows keeps its room.
+  const dated = type === 'line' && labels.every((label) => /^\d{4}-\d\d(-\d\d)?$/.test(label))
+  const compact = new Intl.NumberFormat(locale.value, { notation: 'compact', maximumSignificantDigits: 4 })
+  const labelAxis = {
+    ...(dated ? { type: 'time', minInterval: DAY_MS } : { type: 'category', data: labels, inverse: type === 'bar' }),
+    axisLine: { lineStyle: { color: line } },
+    axisTick: { show: false },
+    axisLabel: { color: muted, hideOverlap: true, width: width.value * 0.3, overflow: 'truncate' },
+  }
+  const scales = series.some(({ scale }) => scale) ? [0, 1] : [0]
+  const valueAxes = scales.map((scale) => {
+    const own = series.flatMap((one, index) => (one.scale === scale ? [props.colours[index]] : []))
+    return {
+      type: 'value',
+      alignTicks: scale === 1,
+      splitLine: { show: !scale, lineStyle: { color: line } },
+      axisLabel: {
+        color: scales.length > 1 && own.length === 1 ? own[0] : muted,
+        hideOverlap: true,
+        formatter: (value: number) => compact.format(value),
+      },
+    }
+  })
+  return {
+    animation: false,
+    useUTC: true,
+    color: props.colours,
+    textStyle: { fontFamily: getComputedStyle(element.value!).fontFamily },
+    grid: { top: 8, right: 16, bottom: 0, left: 0, outerBoundsMode: 'same' },
+    xAxis: type === 'bar' ? valueAxes : labelAxis,
+    yAxis: type === 'bar' ? labelAxis : valueAxes,
+    tooltip: {
+      trigger: 'axis',
+      confine: true,
+      axisPointer: { type: type === 'bar' ? 'shadow' : 'line' },
+      backgroundColor: surface,
+      borderColor: line,
+      textStyle: { color: text, fontSize: 12 },
+      formatter: ([point]: { dataIndex: number }[]) => tip(point!.dataIndex),
+    },
+    series: series.map(({ cells, scale }) => ({
+      type,
+      data: cells.map((cell, index) => (dated ? [Date.parse(labels[index]!), plotted(cell)] : plotted(cell))),
+      ...(type === 'bar'
+        ? { xAxisIndex: scale, barMaxWidth: 18, itemStyle: { borderRadius: 3 } }
+        : { yAxisIndex: scale, symbol: 'circle', symbolSize: labels.length > 60 ? 2 : 6 }),
+    })),
+  }
+}
+
+/** An element, because ECharts would take a string for HTML. */
+function tip(index: number): HTMLElement {
+  const values = props.chart.series
+    .filter(({ cells }) => cells[index] !== null)
+    .map(({ name, cells, column }) => `${name}: ${props.write(cells[index]!, column)}`)
+  const textContent = [props.chart.labels[index], ...values].join('\n')
+  return Object.assign(document.createElement('p'), { className: 'verbatim', textContent })
+}
+</script>
+
+<template>
+  <div ref="element" class="plot" />
+</template>
+
+<style scoped>
+.plot {
+  height: 100%;
+}
+</style>
