@@ -23,14 +23,15 @@ async def test_one_answer_cites_a_passage_and_a_query(admin, guest, business, ch
     chat_server.script(
         query("total order amount by country, with Germany"),
         "A refund for an order is paid within 14 days [1]. Germany's orders total about 6,500 [2]. "
-        "France's orders total 999 [2].",
+        "France's orders total 999 [2]. France's orders total 410 [2], and a refund is paid within 14 days [1]. "
+        "France's orders total 410 [2], and a refund is paid within 30 days [1].",
     )
     chat_server.script(Say(f"<think>SELECT 1?</think>Here:\n```sql\n{BY_COUNTRY};\n```\nEnjoy."), purpose="sql")
 
     events = await admin.ask_streaming("When is a refund for an order paid, and what is the total by country?")
 
     answer = events[-1].data
-    assert [check["verdict"] for check in answer["checks"]] == ["supported", "supported", "unsupported"]
+    assert [check["sources"] for check in answer["checks"]] == [[1], [2], [], [1, 2], []]
     passage, cited = answer["citations"]
     assert (passage["document"], cited["document"], cited["quote"]) == ("refunds.md", "Shop", answer["table"]["sql"])
     assert answer["table"]["rows"] == [["Germany", 6500.75], ["France", 410]]

@@ -8,7 +8,7 @@ import pytest
 from citewell.assistant.check.figures import Figures
 from citewell.assistant.data.querying import fits_a_query
 from citewell.assistant.sources import Sources
-from citewell.business_data.extraction import sql_in, translated
+from citewell.business_data.extraction import sql_in
 from citewell.business_data.footprint import footprint, still_allowed
 from citewell.business_data.relevance import TableIndex
 from citewell.business_data.schema import Column, ColumnValues, Join, Measure, Schema, Table
@@ -59,9 +59,7 @@ def test_sql_is_taken_out_of_whatever_wraps_it(reply):
     assert sql_in(reply) == SQL
 
 
-def test_a_quoted_name_is_never_translated_into_a_string():
-    assert "TO_CHAR" in translated("SELECT strftime('%Y', day) FROM sales", "postgres")
-    assert translated('SELECT "hidden", YEAR(day) FROM sales', "postgres") is None
+def test_prose_is_not_taken_for_sql():
     assert sql_in("I cannot select anything with these tables.") is None
 
 
@@ -71,11 +69,12 @@ async def test_two_real_tables_are_found_among_900_and_the_prompt_fits_8k(filler
     wide = table("Shipments", "carrier_id", *(f"extra_{n}" for n in range(1500)), "GrossWeight")
     schema = Schema(
         "postgres",
-        [*fillers[:450], wide, table("carriers", "name", "home_port"), *fillers[450:]],
+        [*fillers[:450], wide, table("carriers", "name", "home_port", "api_key"), *fillers[450:]],
         joins=[Join("Shipments", ["carrier_id"], "carriers", ["id"])],
         measures=[Measure("tonnage", "Shipments", '"GrossWeight" / 1000')],
     )
-    index = TableIndex(schema, {("carriers", "home_port"): ColumnValues(["Le Havre", "Oslo"], is_whole=True)})
+    values = {"home_port": ["Le Havre", "Oslo"], "api_key": ["k-7731"]}
+    index = TableIndex(schema, {("carriers", name): ColumnValues(each, is_whole=True) for name, each in values.items()})
     question, prompts = "weight of shipments by carrier name, from le havre", []
 
     async def complete(messages):
@@ -92,6 +91,7 @@ async def test_two_real_tables_are_found_among_900_and_the_prompt_fits_8k(filler
     prompt = "\n".join(message.text for message in prompts[0])
     assert {each.name for each in relevant.tables[:2]} == {"Shipments", "carriers"}
     assert len(prompt) < 2 * 8192
+    assert ("Oslo" in prompt, "k-7731" in prompt) == (True, False)
     for part in (
         '"GrossWeight" text',
         "home_port = 'Le Havre'",

@@ -13,8 +13,8 @@ SHOP = (
     """CREATE TABLE orders (
         id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers (id), placed_on DATE, amount NUMERIC(10, 2)
     )""",
-    """INSERT INTO customers VALUES (1, 'Alder Works', 'Germany', 'swordfish'), (2, 'Birch Mill', 'France', 'swordfish'),
-        (3, '[Cedar](x) *Yard* <b>', 'Germany', 'swordfish')""",
+    """INSERT INTO customers VALUES (1, 'Alder Works', 'Germany', 'swordfish'),
+        (2, 'Birch Mill', 'France', 'swordfish'), (3, '[Cedar](x) *Yard* <b>', 'Germany', 'swordfish')""",
     """INSERT INTO orders VALUES (1, 1, '2024-01-15', 1200.25), (2, 1, '2024-02-10', 300.5), (3, 2, '2024-02-20', 410),
         (4, 3, '2023-07-01', 5000)""",
 )

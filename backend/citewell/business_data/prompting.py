@@ -6,6 +6,7 @@ from datetime import date
 
 from sqlglot import exp
 
+from citewell.business_data.policy import is_likely_secret
 from citewell.business_data.relevance import Relevant, name_terms
 from citewell.business_data.schema import Column, Dialect, Example, Schema, StoredValues, Table
 
@@ -75,7 +76,8 @@ def task(
 def _full(schema: Schema, table: Table, values: StoredValues) -> str:
     lines = [f"{_table_name(schema, table)} ({_comment(*_notes(table))}"]
     for column in table.columns:
-        stored = values.get((table.full_name, column.name))
+        # An admin may have allowed a secret, but no question has asked for it to be sent to a model.
+        stored = None if is_likely_secret(column.name) else values.get((table.full_name, column.name))
         is_listed = stored and stored.is_whole and not column.is_unique and len(stored.values) <= _LISTED_VALUES
         listed = stored.values if stored and is_listed and all(len(v) <= _LONGEST_VALUE for v in stored.values) else ()
         one_of = f"one of {', '.join(map(_literal, listed))}" if listed else ""

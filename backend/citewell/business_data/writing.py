@@ -7,10 +7,10 @@ from datetime import date
 
 from citewell.business_data import prompting
 from citewell.business_data.engines import QueryError, QueryTimeoutError, SourceDownError
-from citewell.business_data.extraction import sql_in, translated
+from citewell.business_data.extraction import sql_in
 from citewell.business_data.guard import RefusedSqlError
 from citewell.business_data.relevance import Relevant, TableIndex
-from citewell.business_data.schema import Dialect, Example
+from citewell.business_data.schema import Example
 from citewell.core.errors import CitewellError, NotFoundError
 from citewell.core.results import ResultTable
 from citewell.models.chat import AssistantMessage, Message, SystemMessage, UserMessage
@@ -47,7 +47,7 @@ class SqlWriter:
             sql = sql_in(reply := await self.complete(prompt))
             if prompting.CANNOT in (sql or reply):
                 raise UnanswerableError("The business data does not hold this.")
-            result = await _attempt_in_any_dialect(sql, index.schema.dialect, run) if sql else _NO_SQL
+            result = await _attempt(sql, run) if sql else _NO_SQL
             if isinstance(result, ResultTable):
                 return result
             repair = [
@@ -76,12 +76,3 @@ async def _attempt(sql: str, run: RunSql) -> ResultTable | str:
         raise
     except (RefusedSqlError, QueryError) as error:
         return str(error)[:_LONGEST_PROBLEM]
-
-
-async def _attempt_in_any_dialect(sql: str, dialect: Dialect, run: RunSql) -> ResultTable | str:
-    result = await _attempt(sql, run)
-    if isinstance(result, str) and (own := await asyncio.to_thread(translated, sql, dialect)) and own != sql:
-        second = await _attempt(own, run)
-        # The model must hear what is wrong with the SQL that it wrote.
-        return result if isinstance(second, str) else second
-    return result

@@ -1,6 +1,7 @@
 """One turn's business with the data sources, and how a question goes to them or the documents with no chat model."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from citewell.assistant.data import replies
 from citewell.assistant.data.desk import DataDesk, Reach
 from citewell.business_data.dataset import Dataset
 from citewell.business_data.footprint import footprint, of_source
-from citewell.business_data.plain.readings import Reading, Unclear, Understood
+from citewell.business_data.plain.readings import Reading, Unclear, Understood, Unrelated
 from citewell.business_data.queries import Origin
 from citewell.core.answers import Reply
 from citewell.core.errors import CitewellError
@@ -24,6 +25,8 @@ from citewell.runs.data_use import DataUse, LastQuery
 _ABOUT_THE_DATA = 0.5
 
 FromDocuments = Callable[[], Awaitable[Reply]]
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -119,9 +122,16 @@ class Inquiry:
         return self._without_rows(Reply("failed", replies.as_text(detail), [], []), [])
 
     async def _read(self, question: str, dataset: Dataset) -> Reading:
-        interpreter, embedder = await asyncio.gather(dataset.interpreter(), self.desk.embedder())
         thread = previous.thread if (previous := self.previous(dataset)) else []
-        return await interpreter.read(question, today=self.today, previous=thread, embedder=embedder)
+        try:
+            interpreter, embedder = await asyncio.gather(dataset.interpreter(), self.desk.embedder())
+            return await interpreter.read(question, today=self.today, previous=thread, embedder=embedder)
+        except Exception:
+            if self.reach.is_data_only:
+                raise
+            # Every question passes here, and one odd schema must not cost the documents their answers.
+            logger.exception("A question could not be read against the data source %r", dataset.name)
+            return Unrelated()
 
     def _without_rows(self, reply: Reply, datasets: Sequence[Dataset]) -> Reply:
         """The query before it can still be refined."""

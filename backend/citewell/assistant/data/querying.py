@@ -29,6 +29,8 @@ from citewell.tools.business_data import business_data_tool
 from citewell.tools.tool import Tool
 
 READ_PLAINLY = "So the question was read without it."
+_NO_QUERY = "The chat model gave no query that could run."
+_MOST_FOLLOW_UPS = 5
 _MOST_FOR_SQL = 4096
 _MOST_PROMPT_TOKENS = 16_000
 _LONGEST_RESULT = 8000
@@ -87,23 +89,23 @@ class Querying:
         return any(scores) or self._inquiry.before.last is not None
 
     async def _ask(self, question: str, name: str | None) -> Source:
-        datasets = self._named(name)
         try:
-            try:
-                self.rows = replies.rows_alone(table := await self._query(question, datasets))
-            except (ModelUnavailableError, NoWorkingQueryError, UnanswerableError) as error:
-                if len(understood := (await self._inquiry.read(question, datasets)).understood) != 1:
-                    raise
-                self.rows = await self._inquiry.run_plain(question, *understood[0])
-                self.notice = f"The chat model gave no query that could run. {READ_PLAINLY}"
-                if isinstance(error, ModelUnavailableError):
-                    self.notice = f"{error} {READ_PLAINLY}"
-                assert self.rows.table
-                table = self.rows.table
+            table = await self._query_somehow(question, self._named(name))
         except CitewellError as error:
             self._failure = None if isinstance(error, ModelUnavailableError | NotFoundError) else error
             raise
         return self._sources.add_rows(question, table, length=min(self._model.context_tokens // 2, _LONGEST_RESULT))
+
+    async def _query_somehow(self, question: str, datasets: Sequence[Dataset]) -> ResultTable:
+        try:
+            self.rows = replies.rows_alone(await self._query(question, datasets))
+        except (ModelUnavailableError, NoWorkingQueryError, UnanswerableError) as error:
+            if len(understood := (await self._inquiry.read(question, datasets)).understood) != 1:
+                raise
+            self.rows = await self._inquiry.run_plain(question, *understood[0])
+            self.notice = f"{error if isinstance(error, ModelUnavailableError) else _NO_QUERY} {READ_PLAINLY}"
+        assert self.rows.table
+        return self.rows.table
 
     def _named(self, name: str | None) -> Sequence[Dataset]:
         datasets = self._inquiry.reach.datasets
@@ -135,7 +137,9 @@ class Querying:
         dataset, relevant = await self._best(question, datasets)
         last = inquiry.previous(dataset)
         previous = Example(" / ".join(last.thread), last.sql) if last else None
-        run = partial(inquiry.run, dataset, origin="model", question=question, thread=[question])
+        # What a model passes on stands alone. The asker's own words may lean on the questions before them.
+        earlier = last.thread[-_MOST_FOLLOW_UPS:] if last and question == self._question else []
+        run = partial(inquiry.run, dataset, origin="model", question=question, thread=[*earlier, question])
         max_tokens = min(reply_room(self._model.context_tokens), _MOST_FOR_SQL)
         writer = SqlWriter(
             partial(complete, self._model, max_tokens=max_tokens, purpose="sql"),
