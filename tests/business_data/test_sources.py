@@ -6,6 +6,7 @@ from sqlalchemy import make_url, select, text
 
 from citewell.business_data import dataset as dataset_module
 from citewell.business_data import values
+from citewell.business_data.policy import is_likely_secret
 from citewell.core.errors import NotFoundError, UnavailableError
 from citewell.db.data_source_tables import DataSource
 from citewell.demo import shop
@@ -45,6 +46,13 @@ def refusal(response, status=400):
 
 def states(source, table):
     return {each["name"]: each["state"] for t in source["tables"] if t["name"] == table for each in t["columns"]}
+
+
+def test_likely_secrets_are_told_from_names_that_only_resemble_them():
+    secrets = ["PasswordHash", "userpassword", "APIKey", "reset_token", "SSN", "card_number", "BirthDate", "iban2"]
+    others = ["passengers", "shipping", "hashtag", "key", "account_id", "discard_no", "tax"]
+
+    assert list(filter(is_likely_secret, secrets + others)) == secrets
 
 
 async def test_a_source_is_added_tested_changed_and_deleted_without_showing_its_password(server, admin, business, urls):

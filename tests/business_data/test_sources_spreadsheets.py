@@ -80,6 +80,8 @@ def test_doubt_is_settled_by_the_admin_or_by_the_rest_of_the_file(tables):
     assert column(tables, ["01/02/2024"], date_order="month-first") == (["2024-01-02"], "")
     assert column(tables, ["1.234"], decimal_mark="comma") == ([1234], "")
     assert tables("item;units;price\nbolt;1.234;0,5\n")[0]["sales"][1] == ("bolt", 1234, 0.5)
+    serials = tables("OrderDate,Sales to date\n45306,45306\n20240116,45307\n")[0]["sales"]
+    assert serials[1:] == [("2024-01-15", 45306), ("2024-01-16", 45307)]
     assert tables('item,units\nbolt,"1,234"\n')[0]["sales"][1] == ("bolt", 1234)
 
 
@@ -90,12 +92,13 @@ def test_doubt_is_settled_by_the_admin_or_by_the_rest_of_the_file(tables):
         "{0}{1}\nGrand total:,,99\nAverage,,25\nSource: the ledger\n",
         "{0}North total,,30\n{1}South total,,70\nAll,,100\n",
         "{0}{1},,100\n",
+        "{0}North,Total,30\n{1}South,Total,70\nEurope total,,100\nWorld total,,100\n",
     ],
 )
 def test_titles_totals_and_remarks_are_no_records(tables, rows):
-    rows = rows.format("North,Acme,10\nNorth,Bolt,20\n", "South,Total,30\nSouth,Total Energy,40\n")
+    rows = rows.format("North,Acme,10\nNorth,Bolt,20\n", "South,Total,25\nSouth,Total Energy,45\n")
     found, warnings = tables(f"Sales report\nMay 2024\n\nregion,client,amount\n{rows}")
-    assert [amount for *_, amount in found["sales"]] == ["amount", 10, 20, 30, 40]
+    assert [amount for *_, amount in found["sales"]] == ["amount", 10, 20, 25, 45]
     assert "left out" in warnings
 
 
@@ -130,8 +133,8 @@ def ledger(rows):
     return "item,amount\n" + "".join(f"part {number},{number}\n" for number in range(1, rows + 1))
 
 
-async def make_source(admin, document):
-    return await admin.post(f"{SOURCES}/from-document", json={"documentId": document["id"]})
+async def make_source(admin, document, **fields):
+    return await admin.post(f"{SOURCES}/from-document", json={"documentId": document["id"], **fields})
 
 
 async def test_a_source_follows_its_document(server, admin, guest, config, urls, models):
@@ -152,6 +155,12 @@ async def test_a_source_follows_its_document(server, admin, guest, config, urls,
         assert await total() == [[10]]
         assert (await admin.upload("ledger.csv", 'item,amount\n"part,1\nnut,2\n'))["status"] == "failed"
         assert await total() == [[10]]
+
+        await admin.upload("ledger.csv", "item;amount\nbolt;1.500\nnut;2\n")
+        assert "decimalMark" in body(await admin.get(f"{SOURCES}/{source['id']}"))["warnings"][0]
+        for mark, expected in (("comma", 1502), ("point", 3.5)):
+            assert body(await make_source(admin, document, decimalMark=mark))["warnings"] == []
+            assert await total() == [[expected]]
 
     body(await admin.post(f"{DOCUMENTS}/move", json={"ids": [document["id"]], "collection": "Private"}))
     assert body(await guest.get("/api/portal"))["dataSources"] == []

@@ -18,6 +18,8 @@ class Link:
     def __init__(self, source: DataSource, secrets: SecretBox, files: FileStore, databases_folder: Path) -> None:
         self._sealed_url = source.sealed_url
         self._file_key = source.file_key
+        self._version = _version(source)
+        self._copy: Path | None = None
         self._secrets = secrets
         self._files = files
         self._databases_folder = databases_folder
@@ -27,12 +29,16 @@ class Link:
         self._is_closed = False
 
     def leads_to(self, source: DataSource) -> bool:
-        return (self._sealed_url, self._file_key) == (source.sealed_url, source.file_key)
+        return self._version == _version(source)
 
     async def engine(self) -> Engine:
         async with self._opening:
             if self._is_closed:
                 raise changed_meanwhile()
+            # The system clears old files out of its temporary folder.
+            if self._copy and not self._copy.exists():
+                await self._held.aclose()
+                self._engine = None
             self._engine = self._engine or await self._open()
             return self._engine
 
@@ -48,11 +54,17 @@ class Link:
             else:
                 assert self._file_key
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="citewell-", ignore_cleanup_errors=True)))
-                await self._files.download(self._file_key, folder / _COPY)
+                self._copy = folder / _COPY
+                await self._files.download(self._file_key, self._copy)
                 engine = connect(f"sqlite:///{_COPY}", databases_folder=folder)
             stack.push_async_callback(engine.close)
             self._held = stack.pop_all()
         return engine
+
+
+def _version(source: DataSource) -> object:
+    """A document that is read again in another notation keeps its file's key."""
+    return source.sealed_url or (source.file_key, source.refreshed_at)
 
 
 def changed_meanwhile() -> UnavailableError:

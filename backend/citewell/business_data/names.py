@@ -81,4 +81,4 @@ def table_node(table: Table) -> exp.Table:
 
 
 def column_node(name: str, table: Table | None = None) -> exp.Column:
-    return exp.column(name, table=table and table.name, db=table and table.namespace, quoted=True)
+    return exp.column(name, table=table.name if table else None, db=table.namespace if table else None, quoted=True)

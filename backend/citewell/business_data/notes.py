@@ -83,4 +83,4 @@ def _names(tables: Iterable[Table], *, with_columns: bool = True) -> set[tuple[s
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", text.casefold()))
+    return tuple(re.findall(r"[^\W_]+", text.casefold()))

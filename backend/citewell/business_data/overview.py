@@ -81,15 +81,22 @@ def summary(source: DataSource) -> DataSourceInfo:
 def detail(source: DataSource, groups: list[str]) -> DataSourceDetail:
     schema, grant = convert(source.inspected, Schema), convert(source.grant, Grant | None)
     tables = [_table(table, grant) for table in schema.tables]
-    policy = grant and Policy(
-        allowed_tables=[table.name for table in tables if table.is_allowed],
-        denied_columns=[
-            f"{table.name}.{column.name}" for table in tables for column in table.columns if column.state == "denied"
-        ],
-        groups=groups,
-        visibility=source.visibility,
-        max_rows=grant.max_rows,
-        timeout_seconds=grant.timeout_seconds,
+    policy = (
+        None
+        if grant is None
+        else Policy(
+            allowed_tables=[table.name for table in tables if table.is_allowed],
+            denied_columns=[
+                f"{table.name}.{column.name}"
+                for table in tables
+                for column in table.columns
+                if column.state == "denied"
+            ],
+            groups=groups,
+            visibility=source.visibility,
+            max_rows=grant.max_rows,
+            timeout_seconds=grant.timeout_seconds,
+        )
     )
     notes = convert(source.notes, Notes)
     return DataSourceDetail(**asdict(summary(source)), tables=tables, joins=schema.joins, policy=policy, notes=notes)

@@ -15,8 +15,10 @@ Value = str | int | float | None
 Way = TypeVar("Way", DateOrder, DecimalMark)
 Read = TypeVar("Read", Number, datetime)
 
-_NO_VALUE = re.compile(r"[-–—?.]{0,3}|[$€£] ?-|\\n|n\.?/?a\.?|nan|none|null|nil|tb[cd]|unknown|#[a-z/0]{3,8}[!?]?", re.I)
-_NAMES_A_DATE = re.compile(r"dat(?:e|um)|fecha|\bday\b|日期", re.IGNORECASE)
+_NO_VALUE = re.compile(
+    r"[-–—?.]{0,3}|[$€£] ?-|\\n|n\.?/?a\.?|nan|none|null|nil|tb[cd]|unknown|#[a-z/0]{3,8}[!?]?", re.I
+)
+_NAMES_A_DATE = re.compile(r"(?<!to.)(?:(?<![a-z])|(?-i:(?=D)))date(?![a-z])|datum\b|\bfecha|日期", re.IGNORECASE)
 _TRUTHS = {"true": 1, "false": 0, "wahr": 1, "falsch": 0, "vrai": 1, "faux": 0}
 _SAMPLE = 200
 _MOSTLY = 0.75
@@ -44,7 +46,7 @@ class Survey:
         typed = {cell: cell for cell in self.cells if not isinstance(cell, Stored)}
         self._texts = [typed.get(text, text) for text in dict.fromkeys(self.cells) if not _NO_VALUE.fullmatch(text)]
         self._date_readers: dict[DateOrder, Callable[[str], datetime | None]] = {
-            order: partial(read_date, order=order, may_be_compact=bool(_NAMES_A_DATE.search(self.name)))
+            order: partial(read_date, order=order, may_be_number=bool(_NAMES_A_DATE.search(self.name)))
             for order in get_args(DateOrder)
         }
         self._number_readers: dict[DecimalMark, Callable[[str], Number | None]] = {
@@ -89,7 +91,8 @@ class Survey:
             )
         found = (read_number(cell, "point") if isinstance(cell, Stored) else numbers.get(cell) for cell in self.cells)
         values = [number.value if number else None for number in found]
-        return Typed("REAL" if any(isinstance(value, float) for value in values) else "INTEGER", values)
+        is_whole = all(value is None or (value % 1 == 0 and abs(value) < 2**53) for value in values)
+        return Typed("INTEGER" if is_whole else "REAL", values)
 
     def _as_text(self, reason: str) -> Typed:
         values = [str(cell) or None for cell in self.cells]
@@ -126,8 +129,10 @@ def _readings(texts: Sequence[str], readers: Mapping[Way, Callable[[str], Read |
     readings: dict[Way, dict[str, Read]] = {}
     for way, read in readers.items():
         found: dict[str, Read] = {}
+        other = next(iter(readings.values()), {})
         for text in texts:
-            if (value := read(text)) is None:
+            # Bare digits read the same either way, and a long column need not hold them twice.
+            if (value := (other.get(text) if text.isdecimal() else None) or read(text)) is None:
                 break
             found[text] = value
         if texts and len(found) == len(texts):

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from citewell.core.notation import DateOrder
 
 _LONGEST = 60
 _FIRST_SHORT_YEAR = 1950
+_DAY_ZERO = datetime.fromisoformat("1899-12-30")
+_SERIAL = re.compile(r"[2-5][0-9]{4}")
+"""Excel counts days, and shows the count where a cell has lost its format."""
 _MONTHS = (
     "january januar janvier enero gennaio januari janeiro",
     "february februar février febrero febbraio februari fevereiro",
@@ -40,17 +43,19 @@ _BY_ORDER = {
 }
 
 
-def read_date(text: str, order: DateOrder, *, may_be_compact: bool = False) -> datetime | None:
+def read_date(text: str, order: DateOrder, *, may_be_number: bool = False) -> datetime | None:
     """The time stays as the clock showed it, whatever its zone."""
     if len(text) > _LONGEST:
         return None
+    if may_be_number and _SERIAL.fullmatch(text):
+        return _DAY_ZERO + timedelta(days=int(text))
     text = _WEEKDAY.sub("", " ".join(unicodedata.normalize("NFKC", text).lower().split()))
     clock = "00:00:00"
     if time := _TIME.search(text):
         text = text[: time.start()]
         hour = int(time[1]) % 12 + 12 * (time[4] == "p") if time[4] else int(time[1])
         clock = f"{hour:02}:{time[2]}:{time[3] or '00'}"
-    forms = [_YEAR_FIRST, _BY_ORDER[order], _DOTTED, _DAY_AND_NAME, _NAME_AND_DAY] + [_COMPACT] * may_be_compact
+    forms = [_YEAR_FIRST, _BY_ORDER[order], _DOTTED, _DAY_AND_NAME, _NAME_AND_DAY] + [_COMPACT] * may_be_number
     if not (found := next(filter(None, (form.fullmatch(text) for form in forms)), None)):
         return None
     year = int(found["year"])

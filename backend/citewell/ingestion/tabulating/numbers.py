@@ -26,6 +26,7 @@ _DIGITS = {
     )
     for mark, point, gap in (("point", r"\.", ","), ("comma", ",", r"\."))
 }
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})\.[0-9]{1,20}")
 _LOOKALIKES = str.maketrans("−–’", "--'")
 
 
@@ -46,6 +47,8 @@ def read_number(text: str, mark: DecimalMark) -> Number | None:
         return _stored(text)
     if text.isascii() and text.isdigit():
         return Number(int(text)) if len(text) <= _MOST_DIGITS and (text[0] != "0" or text == "0") else None
+    if mark == "point" and _PLAIN.fullmatch(text):
+        return Number(float(text))
     written = len(text) <= _LONGEST and _WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES))
     if not written or not (digits := _DIGITS[mark].fullmatch(written["digits"])):
         return None

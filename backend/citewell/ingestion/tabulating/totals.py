@@ -1,10 +1,10 @@
-"""Finds the rows of a table that are no records: totals, which would be counted twice, and remarks at its foot."""
+"""Finds the rows of a table that are no records: totals, which would be counted twice, units and remarks."""
 
 import math
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import get_args
 
 from citewell.core.notation import DecimalMark
@@ -19,8 +19,10 @@ _TOTAL = (
 _IS_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*", re.IGNORECASE)
 _NAMES_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
 _IS_STATISTIC = re.compile(r"\W*(?:average|avg|mean|median|durchschnitt|mittelwert|moyenne|promedio)\W*", re.IGNORECASE)
+_UNIT = re.compile(r"[-$€£¥%#]|[(\[]\D{1,20}[)\]]|USD|EUR|GBP|kg|pcs|units")
 _LONGEST_LABEL = 80
 _FOOT = 8
+_NESTED = 200
 
 
 def not_records(rows: Sequence[Row]) -> list[int]:
@@ -28,7 +30,9 @@ def not_records(rows: Sequence[Row]) -> list[int]:
     if len(rows) < 2:
         return []
     end = _before_remarks(rows)
-    named = [at for at in range(1, end) if any(_NAMES_TOTAL.search(cell[:_LONGEST_LABEL]) for cell in rows[at])]
+    texts = {cell for row in rows for cell in row if not cell[-1:].isdigit() or " " in cell}
+    labels = {text for text in texts if _NAMES_TOTAL.search(text[:_LONGEST_LABEL])}
+    named = [at for at in range(1, end) if not labels.isdisjoint(rows[at])]
     sums = _Sums(rows)
     found: list[int] = []
     for at in named:
@@ -40,7 +44,7 @@ def not_records(rows: Sequence[Row]) -> list[int]:
         last -= 1
     if last == end - 1 > 2 and _is_thinner(rows, last) and sums.is_total(last, found):
         found.append(last)
-    return sorted({*found, *range(end, len(rows))})
+    return sorted({*found, *range(end, len(rows)), *([0] if _gives_units(rows) else [])})
 
 
 class _Sums:
@@ -49,23 +53,33 @@ class _Sums:
         self._running = cache(self._add_up)
 
     def is_total(self, at: int, totals: Sequence[int]) -> bool:
-        """Whether one of its figures is the sum of the rows since the last total, or of all that are no totals."""
-        start = max((total + 1 for total in totals[-1:] if total < at), default=0)
+        """Whether one of its figures is the sum of the records since an earlier total, or since the top."""
+        row = self._rows[at]
         is_thinner = _is_thinner(self._rows, at)
-        for column, cell in enumerate(self._rows[at]):
+        if not (is_thinner or _words(row) == 1 or any(_IS_TOTAL.fullmatch(cell[:_LONGEST_LABEL]) for cell in row)):
+            return False
+        # Only a grand total reaches further back.
+        edges = [-1, *totals, at] if at >= len(self._rows) - _FOOT else [-1, *totals[-_NESTED:], at][-_NESTED:]
+        spans = [(before + 1, after) for before, after in pairwise(edges)][::-1]
+        for column, cell in enumerate(row):
             for mark in get_args(DecimalMark):
-                if not (number := read_number(cell, mark)) or not number.value:
-                    continue
-                running = self._running(column, mark)
-                whole = running[at] - sum(running[total + 1] - running[total] for total in totals if total < at)
-                candidates = [whole] * (at > 1) + [running[at] - running[start]] * (at - start > 1 or is_thinner)
-                if any(math.isclose(number.value, each, abs_tol=0.0051) for each in candidates):
-                    return is_thinner or _words(self._rows[at]) == 1
+                if (number := read_number(cell, mark)) and number.value:
+                    running = self._running(column, mark)
+                    sums = accumulate(running[end] - running[start] for start, end in spans)
+                    for (start, _), total in zip(spans, sums, strict=True):
+                        if (is_thinner or at - start > 1) and math.isclose(number.value, total, abs_tol=0.0051):
+                            return True
         return False
 
     def _add_up(self, column: int, mark: DecimalMark) -> list[float]:
         numbers = (read_number(row[column], mark) for row in self._rows)
         return list(accumulate((number.value if number else 0 for number in numbers), initial=0.0))
+
+
+def _gives_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has only signs such as `$` or `(kg)`, and one of them above a number."""
+    pairs = [(cell, below) for cell, below in zip(rows[0], rows[1], strict=True) if cell]
+    return all(_UNIT.fullmatch(cell) for cell, _ in pairs) and any(_words([below]) == 0 for _, below in pairs if below)
 
 
 def _before_remarks(rows: Sequence[Row]) -> int:
