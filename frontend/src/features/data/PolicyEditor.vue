@@ -76,10 +76,12 @@ useEventListener('beforeunload', (event) => changed.value && event.preventDefaul
       >
         <NSelect
           v-model:value="terms.groups"
+          role="group"
           multiple
           filterable
           tag
           placeholder=""
+          :aria-label="t('data.policy.groups')"
           :options="groups"
           :input-props="input"
         >

@@ -33,11 +33,11 @@ const {
   [offset],
 )
 
-function facts({ at, actor, origin, outcome, rows, durationMs }: LoggedQuery): string {
+function facts({ at, actor, origin, question, outcome, rows, durationMs }: LoggedQuery): string {
   return [
     d(new Date(at), { dateStyle: 'medium', timeStyle: 'medium' }),
     actor,
-    t(`data.log.origin.${origin}`),
+    question && t(`data.log.origin.${origin}`),
     outcome === 'ok' && t('data.log.rows', { count: n(rows) }, rows),
     n(durationMs, { style: 'unit', unit: 'millisecond' }),
   ]

@@ -11,7 +11,7 @@ import PageStepper from '@/design/PageStepper.vue'
 import { isAllowed, type Decision, type Edits } from './policy'
 import TableRow from './TableRow.vue'
 
-const PAGE_SIZE = 15
+const PAGE_SIZE = 10
 
 const props = defineProps<{ tables: TableOverview[]; edits: Edits }>()
 const emit = defineEmits<{ table: [name: string, allowed: boolean]; column: [name: string, decision: Decision] }>()

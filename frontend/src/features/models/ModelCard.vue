@@ -151,7 +151,6 @@ function run(action: keyof typeof actions) {
 
 <style scoped>
 .columns {
-  display: grid;
   grid-template-columns: repeat(auto-fit, minmax(min(100%, max(260px, 40%)), 1fr));
   gap: 20px;
 }

@@ -82,7 +82,6 @@ watch([order, offset], () => (scroller.value!.scrollTop = 0))
 table {
   width: 100%;
   border-spacing: 0;
-  font-variant-numeric: tabular-nums;
 }
 th {
   position: sticky;
@@ -117,6 +116,7 @@ td {
   white-space: nowrap;
 }
 td.measure {
+  font-variant-numeric: tabular-nums;
   text-align: end;
 }
 td.long.category {
@@ -131,5 +131,10 @@ td.long.category {
 .pages {
   padding: 2px 8px;
   border-top: 1px solid var(--line);
+}
+@media (max-width: 600px) {
+  td.category {
+    white-space: normal;
+  }
 }
 </style>
