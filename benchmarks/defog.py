@@ -1,4 +1,4 @@
-"""Defog's SQL-Eval set (github.com/defog-ai/sql-eval, Apache-2.0): its databases, its questions, and what counts as right.
+"""Defog's SQL-Eval set (github.com/defog-ai/sql-eval, Apache-2.0): databases, questions, and what counts as right.
 
 The folder holds the question files, and `databases/NAME.sql` from github.com/defog-ai/defog-data.
 """

@@ -105,6 +105,17 @@ def test_what_would_change_its_meaning_in_translation_is_refused():
     assert "FULL JOIN" in refusal("SELECT count(*) FROM users a FULL JOIN users b ON a.id = b.id", dialect="mysql")
 
 
+def test_sql_that_would_take_exponential_work_is_refused(monkeypatch):
+    monkeypatch.setattr("citewell.business_data.guard.budget._CPU_SECONDS", 0.1)
+    doubling = "".join(f", t{n + 1} AS (SELECT * FROM t{n} a, t{n} b)" for n in range(40))
+    for sql in [
+        "SELECT 1 FROM users " + " ".join(f"JOIN users u{n}" for n in range(40)),
+        "SELECT " + "GREATEST(1, " * 23 + "id" + ")" * 23 + " FROM users",
+        f"WITH t0 AS (SELECT * FROM users){doubling} SELECT 1",
+    ]:
+        assert "too complex" in refusal(sql, dialect="sqlite")
+
+
 def test_overlong_and_overdeep_sql_is_refused():
     assert "20,000 characters" in refusal("SELECT " + "1, " * 7000 + "1")
     assert "24 levels" in refusal("SELECT " + "(" * 25 + "1" + ")" * 25)

@@ -45,14 +45,14 @@ ANSWERS = {
 OWN_DIALECT = {
     "postgres": [
         "SELECT TO_CHAR(sold, 'YYYY-\"Q\"Q FMMonth IYYY-IW'), TO_CHAR(amount, '990D0'), 'a\\' FROM sales ORDER BY id",
-        "SELECT DISTINCT ON (client_id) id, DATE_PART('year', AGE('2030-01-01', sold)) FROM sales ORDER BY client_id, id",
+        "SELECT DISTINCT ON (client_id) id, DATE_PART('day', AGE('2030-01-01', sold)) FROM sales ORDER BY client_id, 1",
         "SELECT g, x.n FROM generate_series(1, 2) g, LATERAL (SELECT COUNT(*) n FROM sales WHERE client_id = g) x",
-        "SELECT t.count, v.b, '{\"k\": [5]}'::jsonb -> 'k' ->> 0 FROM (SELECT COUNT(*) FROM sales) t, (VALUES (1)) v(b)",
+        "SELECT t.count, b, '{\"k\": [5]}'::jsonb -> 'k' ->> 0 FROM (SELECT COUNT(*) FROM sales) t, (VALUES (1)) v(b)",
         "SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY amount), STRING_AGG(id::text, '-' ORDER BY id) FROM sales",
     ],
     "mysql": [
         "SELECT DATE_FORMAT(sold, '%x-W%v %M %W %b %e'), WEEKDAY(sold), DAYNAME(sold), 'a\\\\' FROM sales ORDER BY id",
-        "SELECT TIMESTAMPDIFF(MONTH, sold, '2030-01-01'), DATEDIFF(sold, '2024-01-01'), id DIV 2 FROM sales ORDER BY id",
+        "SELECT TIMESTAMPDIFF(MONTH, sold, '2030-01-01'), DATEDIFF(sold, '2024-01-01'), id DIV 2 FROM sales",
         'SELECT GROUP_CONCAT(name ORDER BY id SEPARATOR "-") FROM clients WHERE name <> "Beta"',
     ],
     "sqlite": [

@@ -33,6 +33,8 @@ _NUMBERS: dict[int, Callable[[Any], object]] = {
     FIELD_TYPE.YEAR: int,
     FIELD_TYPE.BIT: int.from_bytes,
 }
+# Without the driver's own decoders, dates and times stay as the server writes them.
+_CONVERTERS: dict[Any, Any] = dict([*pymysql.converters.encoders.items(), *_NUMBERS.items()])
 _DATES = (FIELD_TYPE.DATE, FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP)
 _TIMED_OUT = (3024, 1969)  # MySQL's code, and MariaDB's.
 _CLIENT_ERRORS = range(2000, 3000)
@@ -45,6 +47,8 @@ _SETTINGS = """
 
 
 class _Connection(pymysql.Connection):
+    _read_timeout: float
+
     def _create_ssl_ctx(self, given: object) -> ssl.SSLContext:
         # Where TLS is only preferred, the driver would load the system's certificates for each query, and use none.
         return given if isinstance(given, ssl.SSLContext) else _unverified_tls()
@@ -99,7 +103,7 @@ class MysqlEngine(Engine):
                     cursor.execute(_settings(connection.get_server_info(), seconds))
                     # For the session, since DROP would end a single read-only transaction and then run.
                     cursor.execute("SET SESSION TRANSACTION READ ONLY")
-                    running.append(connection.thread_id())
+                    running.append(connection.thread_id())  # type: ignore[no-untyped-call]
                     if stopped.is_set():
                         raise QueryTimeoutError(seconds)
                     return work(connection)
@@ -125,8 +129,7 @@ class MysqlEngine(Engine):
                 password=(url.password or "").encode(),
                 database=url.database,
                 charset="utf8mb4",
-                # Without the driver's own converters, dates and times stay as the server writes them.
-                conv={**pymysql.converters.encoders, **_NUMBERS},
+                conv=_CONVERTERS,
                 connect_timeout=CONNECT_SECONDS,
                 read_timeout=CONNECT_SECONDS,
                 write_timeout=CONNECT_SECONDS,

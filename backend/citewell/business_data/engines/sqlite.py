@@ -93,7 +93,7 @@ class SqliteEngine(Engine):
             return QueryTimeoutError(seconds)
         if code in (*_BAD_FILE, sqlite3.SQLITE_IOERR):
             return SourceDownError(
-                f"Cannot read {self._path.name}: {error}. Check that it is a SQLite file in Citewell's databases folder."
+                f"Cannot read {self._path.name}: {error}. Check that it is a SQLite file in the databases folder."
             )
         return rejected(error)
 

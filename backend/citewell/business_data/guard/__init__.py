@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from citewell.business_data.guard.dialects import read, write
 from citewell.business_data.guard.names import resolve_names
-from citewell.business_data.guard.refusal import RefusedSqlError
+from citewell.business_data.guard.refusal import RefusedSqlError, TooComplexError
 from citewell.business_data.guard.rewriting import confine, limit_rows, name_results
 from citewell.business_data.guard.second_look import check_statement
 from citewell.business_data.schema import Schema
@@ -33,5 +33,5 @@ def guard(sql: str, schema: Schema, *, max_rows: int) -> GuardedSql:
         statement = write(query, schema.dialect, quote_all=True)
         check_statement(statement, references, schema.dialect)
     except RecursionError:
-        raise RefusedSqlError("The SQL is nested too deeply. Write a simpler query.") from None
+        raise TooComplexError from None
     return GuardedSql(shown=shown, statement=statement, max_rows=max_rows)

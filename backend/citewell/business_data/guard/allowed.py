@@ -2,7 +2,7 @@
 
 import re
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import exp
 
 from citewell.business_data.guard.refusal import RefusedSqlError
 from citewell.business_data.schema import Dialect
@@ -72,9 +72,9 @@ def check_allowed(query: exp.Expr, dialect: Dialect) -> None:
         elif kind not in _SYNTAX and kind not in _FUNCTIONS:
             if isinstance(node, exp.DML | exp.DDL | exp.Into | exp.Lock):
                 raise RefusedSqlError(ONLY_READING)
-            raise _refused_function(node.sql_name()) if isinstance(node, exp.Func) else _refused(node, dialect)
+            raise _refused_function(node.sql_name()) if isinstance(node, exp.Func) else _refused(node)
         elif not _has_allowed_form(node):
-            raise _refused(node, dialect)
+            raise _refused(node)
 
 
 def _has_allowed_form(node: exp.Expr) -> bool:
@@ -102,6 +102,10 @@ def _refused_function(name: str) -> RefusedSqlError:
     )
 
 
-def _refused(node: exp.Expr, dialect: Dialect) -> RefusedSqlError:
-    text = node.sql(dialect, comments=False, unsupported_level=ErrorLevel.IGNORE).strip()
-    return RefusedSqlError(f"This is not allowed in a query: {text[:80] or node.key}. Write the query without it.")
+def _refused(node: exp.Expr) -> RefusedSqlError:
+    if isinstance(node, exp.DataType):
+        return RefusedSqlError("This type is not allowed. Cast to a usual number, text or date type.")
+    kind = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(node).__name__).upper()
+    return RefusedSqlError(
+        f"This use of {kind} is not allowed: {node.name[:60]}".rstrip(": ") + ". Write it another way."
+    )

@@ -5,17 +5,16 @@ from itertools import pairwise
 import sqlglot
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import ParseError, SqlglotError, UnsupportedError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
+from citewell.business_data.guard import budget
 from citewell.business_data.guard.allowed import ONLY_READING, check_allowed
-from citewell.business_data.guard.refusal import RefusedSqlError
+from citewell.business_data.guard.refusal import RefusedSqlError, TooComplexError
 from citewell.business_data.guard.translation import translate
 from citewell.business_data.schema import Dialect
 
 MAX_SQL_CHARACTERS = 20_000
 MAX_NESTING = 24
-# The parser backtracks, on some joins exponentially. Each try counts.
-_MAX_NODES = 20_000
 _READ_AS = ("postgres", "mysql", "sqlite", "tsql")
 _QUERY_STARTS = (TokenType.SELECT, TokenType.WITH, TokenType.L_PAREN)
 _BEFORE_A_NAME = (TokenType.SELECT, TokenType.FROM, TokenType.JOIN, TokenType.WHERE, TokenType.DOT)
@@ -31,6 +30,8 @@ def read(sql: str, dialect: Dialect) -> exp.Query:
         try:
             query = parse(sql.removeprefix("\ufeff"), written_in)
             check_allowed(query, dialect)
+        except TooComplexError:
+            raise
         except RefusedSqlError as refusal:
             refusals.append(refusal)
         else:
@@ -46,7 +47,7 @@ def parse(sql: str, written_in: str, *, max_nesting: int = MAX_NESTING) -> exp.Q
         if written_in == "mysql":
             _refuse_what_mysql_misreads(tokens)
             _take_quotes_for_names(tokens, sql)
-        [query] = dialect.parser(max_nodes=_MAX_NODES).parse(tokens, sql)
+        [query] = budget.parser(dialect).parse(tokens, sql)
     except ParseError as error:
         detail = error.errors[0] if error.errors else {}
         place = f" near {detail['highlight'][:40]!r} (line {detail['line']})" if detail.get("highlight") else ""
@@ -63,8 +64,10 @@ def parse(sql: str, written_in: str, *, max_nesting: int = MAX_NESTING) -> exp.Q
 
 def write(query: exp.Expr, dialect: Dialect, *, quote_all: bool = False) -> str:
     """May change `query`."""
+    target = sqlglot.Dialect.get_or_raise(dialect)
+    writer = budget.writer(target, comments=False, identify=quote_all, unsupported_level=ErrorLevel.RAISE)
     try:
-        return query.sql(dialect, copy=False, comments=False, identify=quote_all, unsupported_level=ErrorLevel.RAISE)
+        return writer.generate(query, copy=False)
     except UnsupportedError as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise RefusedSqlError(

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from citewell.business_data.guard.refusal import RefusedSqlError
+from citewell.business_data.guard.refusal import RefusedSqlError, TooComplexError
 from citewell.business_data.schema import Schema, Table
 
 _USUAL_NAMESPACES = {"postgres": "public", "sqlite": "main", "mysql": ""}
 _TABLE_PARTS = {"this", "db", "alias", "joins"}
 _NAMES_LISTED = 40
+_MAX_TABLES = 100
+_MAX_RESULTS = 2000
 
 
 @dataclass
@@ -108,6 +110,8 @@ class _Resolver:
                 results += self._source_of(result, scope).columns
             else:
                 results.append(_result_name(result))
+            if len(results) > _MAX_RESULTS:
+                raise TooComplexError
         for join in joins:
             self._parts(join, scope, but=("this", "using"))
         self._parts(select, _Scope(sources, results, outer=outer), but=("expressions", "from_", "joins", "with_"))
@@ -159,6 +163,8 @@ class _Resolver:
                     common = by_name[node.name]
                     common.uses.append(node)
                     return Source(node.alias_or_name, _renamed(common.columns, node), node)
+        if len(self.references.tables) == _MAX_TABLES:
+            raise TooComplexError
         table = self._find_table(node)
         self._respell(node.this, table.name)
         node.set("db", table.namespace and self._respell(exp.to_identifier(table.namespace), table.namespace))

@@ -85,8 +85,8 @@ def _is_aggregated(column: exp.Column, select: exp.Select) -> bool:
 
 
 def _meant_by(key: exp.Expr, select: exp.Select) -> exp.Expr:
-    if key.is_int and 1 <= key.to_py() <= len(select.expressions):
-        return select.selects[key.to_py() - 1].unalias()
+    if isinstance(key, exp.Literal) and key.is_int and 1 <= int(key.name) <= len(select.expressions):
+        return select.selects[int(key.name) - 1].unalias()
     return key
 
 

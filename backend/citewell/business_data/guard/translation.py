@@ -78,7 +78,9 @@ def _for_mysql(node: exp.Expr) -> exp.Expr | None:
         case exp.DataType(this=exp.DType.DECIMAL, expressions=[]):
             # MySQL's own default has no decimals.
             return exp.DataType.build("decimal(38, 10)")
-        case exp.Filter(this=exp.Count() | exp.Sum() | exp.Avg() | exp.Min() | exp.Max() as aggregate):
+        case exp.Filter(this=exp.Count() | exp.Sum() | exp.Avg() | exp.Min() | exp.Max() as aggregate) if (
+            aggregate.this
+        ):
             value = aggregate.this.expressions[0] if isinstance(aggregate.this, exp.Distinct) else aggregate.this
             counted = exp.convert(1) if isinstance(value, exp.Star) else value.copy()
             value.replace(exp.case().when(node.expression.this, counted))
