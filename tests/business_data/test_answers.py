@@ -99,6 +99,11 @@ async def test_history_replay_and_export_follow_the_policy_as_it_is_now(server, 
         assert (await member.get(f"{run}/table.xlsx")).status_code == 404
         assert "910.75" not in (await member.get(f"{run}/events")).text + str(await messages_of(member, count))
 
+        misspelt = await member.ask("How many customers are in Germny?")
+        assert "Germany" in str(await messages_of(member, misspelt))
+        await set_policy(admin, source, groups=["sales"], deniedColumns=["customers.country"])
+        assert "Germany" not in str(await messages_of(member, misspelt))
+
         await set_policy(admin, source, groups=[])
         assert await shown() == [False, False]
         await set_policy(admin, source, groups=["sales"])

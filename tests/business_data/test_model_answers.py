@@ -87,6 +87,23 @@ async def test_sql_of_another_dialect_is_translated_and_bad_sql_is_repaired_twic
     assert "Verified examples:\n-- Which are our best markets?" in calls[0].text
 
 
+async def test_among_several_sources_the_fitting_or_named_one_is_queried(admin, business, chat_server):
+    await add_source(admin, await business.make("sqlite", *SHOP))
+    fleet = await business.make("sqlite", "CREATE TABLE vans (plate TEXT)", "INSERT INTO vans VALUES ('K-1')")
+    await add_source(admin, fleet, "Fleet", allowedTables=["vans"], deniedColumns=[])
+    chat_server.replies["sql"] = "SELECT COUNT(*) AS vans FROM vans"
+    tries = [query("Wie viele?"), query("Wie viele Wagen?", source="Nowhere"), query("Zahl", source="fleet")]
+    chat_server.script(*tries, "Vans: 1 [1].", query("number of vans"), "Vans: 1 [1].")
+
+    for _ in range(2):
+        assert (await admin.ask("Wie viele Wagen haben wir?"))["table"]["dataSource"] == "Fleet"
+
+    assert "Say which source is meant: Fleet, Shop." in chat_server.asked()[2].text
+    assert "no source named Nowhere" in chat_server.asked()[2].text
+    asked_back = await admin.ask("Wie viele Wagen haben wir?", lookIn="data")
+    assert [choice["dataSource"] for choice in asked_back["choices"]] == ["Fleet", "Shop"]
+
+
 async def test_long_numbers_keep_their_digits_and_cut_rows_are_told(server, admin, business, chat_server):
     url = await business.make(
         "postgres",

@@ -7,7 +7,9 @@ from uuid import UUID
 import sqlglot
 from sqlglot import exp
 
-from citewell.business_data.schema import Schema, Table
+from citewell.business_data.schema import Schema, StoredValues, Table
+
+_TELLING_LENGTH = 3
 
 
 def of_source(source_id: UUID) -> str:
@@ -26,6 +28,16 @@ def footprint(source_id: UUID, schema: Schema, sql: str) -> set[str]:
         for table in tables
         for column in table.columns
         if takes_all or column.name.casefold() in named
+    }
+
+
+def quoted_from(source_id: UUID, values: StoredValues, text: str) -> set[str]:
+    """The columns whose stored values stand in the text, such as the choices for a misspelt name."""
+    text = text.casefold()
+    return {
+        _part(source_id, table, column)
+        for (table, column), stored in values.items()
+        if any(len(value) >= _TELLING_LENGTH and value.casefold() in text for value in stored.values)
     }
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from citewell.assistant.data import replies
 from citewell.assistant.data.desk import DataDesk, Reach
 from citewell.business_data.dataset import Dataset
-from citewell.business_data.footprint import footprint, of_source
+from citewell.business_data.footprint import footprint, of_source, quoted_from
 from citewell.business_data.plain.readings import Reading, Unclear, Understood, Unrelated
 from citewell.business_data.queries import Origin
 from citewell.core.answers import Reply
@@ -62,8 +62,7 @@ class Inquiry:
             except CitewellError as error:
                 return self.failed(error)
         if readings.understood:
-            tied = [dataset for dataset, _ in readings.understood]
-            return self._without_rows(replies.which_source(question, tied), tied)
+            return self.ask_which(question, [dataset for dataset, _ in readings.understood])
         nearest = []
         if not self.reach.is_data_only:
             reply = await from_documents()
@@ -73,6 +72,8 @@ class Inquiry:
         if readings.unclear is None:
             return self._without_rows(replies.unrelated(self.reach.datasets), self.reach.datasets)
         dataset, reading = readings.unclear
+        said = "\n".join([reading.problem, *(f"{choice.label}\n{choice.question}" for choice in reading.choices)])
+        self.use.read |= await asyncio.to_thread(quoted_from, dataset.id, await dataset.values(), said)
         reply = self._without_rows(replies.unclear(reading, dataset), [dataset])
         return reply if reply.choices else replace(reply, nearest=nearest)
 
@@ -115,6 +116,9 @@ class Inquiry:
             except CitewellError as error:
                 report.detail = str(error)
                 raise
+
+    def ask_which(self, question: str, tied: Sequence[Dataset]) -> Reply:
+        return self._without_rows(replies.which_source(question, tied), tied)
 
     def failed(self, error: CitewellError) -> Reply:
         detail = f"The business data could not be queried. {error}"

@@ -46,6 +46,7 @@ class Querying:
         self._sources = sources
         self._budget = budget
         self._failure: CitewellError | None = None
+        self._tied: list[Dataset] = []
         self.is_data_only = inquiry.reach.is_data_only
         self.rows: Reply | None = None
         """The latest result, as an answer that needs no model."""
@@ -73,7 +74,10 @@ class Querying:
             return self.rows
         if self._failure:
             return self._inquiry.failed(self._failure)
-        return await self._inquiry.answer(self._question, from_documents)
+        reply = await self._inquiry.answer(self._question, from_documents)
+        if reply.outcome == "not_found" and self.is_data_only and self._tied:
+            return self._inquiry.ask_which(self._question, self._tied)
+        return reply
 
     def with_table(self, reply: Reply) -> Reply:
         cited = [source.rows for each in reply.citations if (source := self._sources.get(each.number)) and source.rows]
@@ -158,7 +162,8 @@ class Querying:
         scores = [2 * each.score + 1 if self._inquiry.previous(dataset) else each.score for dataset, each in found]
         best = [each for each, score in zip(found, scores, strict=True) if score == max(scores)]
         if len(best) > 1:
-            raise NotFoundError(f"Say which source is meant: {_names([dataset for dataset, _ in best])}.")
+            self._tied = [dataset for dataset, _ in best]
+            raise NotFoundError(f"Say which source is meant: {_names(self._tied)}.")
         return best[0]
 
     async def _relevant(self, question: str, dataset: Dataset) -> Relevant:
