@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { MessageCircleOff } from '@lucide/vue'
-import { useDropZone, useMediaQuery, useResizeObserver } from '@vueuse/core'
+import { useDropZone, useMediaQuery, useResizeObserver, useSessionStorage } from '@vueuse/core'
 import { NButton } from 'naive-ui'
 import { computed, nextTick, onMounted, onUnmounted, ref, shallowRef, useTemplateRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
@@ -35,7 +35,9 @@ const conversations = useConversations()
 const draft = ref('')
 const { images, problem: imageProblem, pending, add: attach, remove: detach } = useAttachments()
 const chosen = ref<string[]>([])
-const target = shallowRef<Target>({})
+const target = useSessionStorage<Target>('citewell-target', {})
+// The picker may no longer offer what this tab remembers.
+if (!props.portal.dataSources.some((name) => name === (target.value.dataSource ?? name))) target.value = {}
 const scope = computed(() => ({ ...target.value, collections: target.value.dataSource ? [] : chosen.value }))
 const opened = shallowRef<Citation>()
 const docked = useMediaQuery('(min-width: 1180px)')

@@ -62,7 +62,7 @@ function option(): EChartsCoreOption {
     useUTC: true,
     color: props.colours,
     textStyle: { fontFamily: getComputedStyle(element.value!).fontFamily },
-    grid: { top: 8, right: 16, bottom: 0, left: 0, outerBoundsMode: 'same' },
+    grid: { top: 8, right: 16, bottom: 4, left: 0, outerBoundsMode: 'same' },
     xAxis: type === 'bar' ? valueAxes : labelAxis,
     yAxis: type === 'bar' ? labelAxis : valueAxes,
     tooltip: {
