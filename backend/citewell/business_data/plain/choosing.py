@@ -1,0 +1,80 @@
+"""Tries the readings of a question, and keeps the cheapest with any that come close to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from citewell.business_data.plain.catalog import Catalog
+from citewell.business_data.plain.linking import Links
+from citewell.business_data.plain.names import name_of, table_of
+from citewell.business_data.plain.phrasing import phrase_request
+from citewell.business_data.plain.planning import TwoWaysError, plan
+from citewell.business_data.plain.query import Query
+from citewell.business_data.plain.request import NoReadingError, Request
+from citewell.business_data.plain.senses import Mention
+
+_MOST_READINGS = 600
+_TIE, _TIE_OF_GUESSES = 0.15, 1.3
+_HOPELESS = 4.5
+"""No reward makes up for a reading whose words alone cost this much more than the best one's."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    cost: float
+    mentions: list[Mention]
+    request: Request
+    query: Query
+
+
+@dataclass
+class Outcome:
+    candidates: list[Candidate] = field(default_factory=list)
+    """The best, and those that tie with it."""
+    failure: NoReadingError | None = None
+    """Of the likeliest reading that can say why it failed."""
+
+
+def choose(links: Links, catalog: Catalog, refine: Callable[[Request], Request] = lambda request: request) -> Outcome:
+    found: dict[Query, Candidate] = {}
+    failure: NoReadingError | None = None
+    cheapest = least = float("inf")
+    for cost, mentions in islice(links.readings(), _MOST_READINGS):
+        least = min(least, cost)
+        if cost > min(cheapest + 3, least + _HOPELESS):
+            break
+        try:
+            request = refine(phrase_request(mentions, catalog))
+            planned = plan(request, catalog)
+        except NoReadingError as error:
+            if isinstance(error, TwoWaysError) and not found and cost == least:
+                return Outcome(failure=error)
+            failure = failure or (error if error.args else None)
+            continue
+        candidate = Candidate(cost + request.cost + planned.cost, mentions, request, planned.query)
+        if planned.query not in found or candidate.cost < found[planned.query].cost:
+            found[planned.query] = candidate
+        cheapest = min(cheapest, candidate.cost)
+    ranked = sorted(found.values(), key=lambda each: each.cost)
+    return Outcome([each for each in ranked if each is ranked[0] or _ties(ranked[0], each, catalog)], failure)
+
+
+def fork(candidates: list[Candidate], catalog: Catalog) -> list[Mention]:
+    """The first phrase that the readings take differently, once for each way."""
+    for mention in candidates[0].mentions:
+        same_words = [
+            each
+            for c in candidates
+            for each in c.mentions
+            if (each.first, each.after) == (mention.first, mention.after)
+        ]
+        ways = {name_of(each.sense, catalog): each for each in same_words if table_of(each.sense)}
+        if len(ways) > 1:
+            return list(ways.values())
+    return []
+
+
+def _ties(best: Candidate, other: Candidate, catalog: Catalog) -> bool:
+    ways = fork([best, other], catalog)
+    is_guessed = bool(ways) and all(each.meaning.is_guess for each in ways)
+    return other.cost - best.cost < (_TIE_OF_GUESSES if is_guessed else _TIE)

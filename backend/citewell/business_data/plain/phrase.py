@@ -1,0 +1,71 @@
+"""The mentions of one reading, which each step of phrasing takes its part out of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citewell.business_data.plain.request import Amount
+from citewell.business_data.plain.senses import Cue, CueName, Link, Mention, Sense
+
+
+@dataclass(eq=False)
+class Item:
+    sense: Sense | Amount | None
+    """None before the first item and after the last."""
+    first: int = -9
+    after: int = -9
+    text: str = ""
+    is_plural: bool = False
+    is_verb: bool = False
+    is_hint: bool = False
+    role: Link | None = None
+
+    def is_cue(self, *names: CueName) -> bool:
+        return isinstance(self.sense, Cue) and self.sense.name in names
+
+    def touches(self, later: "Item") -> bool:
+        return self.after == later.first
+
+
+class Phrase:
+    def __init__(self, mentions: list[Mention]) -> None:
+        self.items = [
+            Item(
+                each.sense,
+                each.first,
+                each.after,
+                each.text.lower(),
+                each.is_plural,
+                each.is_verb,
+                each.meaning.is_hint,
+            )
+            for each in mentions
+        ]
+
+    def __iter__(self) -> Iterator[Item]:
+        """Items may be taken out meanwhile."""
+        return (item for item in list(self.items) if item in self.items)
+
+    def before(self, item: Item) -> Item:
+        return self._beside(item, -1)
+
+    def after(self, item: Item) -> Item:
+        return self._beside(item, 1)
+
+    def earlier(self, item: Item) -> list[Item]:
+        """Nearest first."""
+        return self.items[: self.items.index(item)][::-1]
+
+    def take(self, *items: Item) -> None:
+        self.items = [each for each in self.items if each not in items]
+
+    def take_cues(self, *names: CueName) -> list[Item]:
+        cues = [item for item in self.items if item.is_cue(*names)]
+        self.take(*cues)
+        return cues
+
+    def holds(self, *kinds: type) -> bool:
+        return any(isinstance(item.sense, kinds) for item in self.items)
+
+    def _beside(self, item: Item, offset: int) -> Item:
+        index = self.items.index(item) + offset if item in self.items else -1
+        return self.items[index] if 0 <= index < len(self.items) else Item(None)

@@ -1,0 +1,325 @@
+"""Settles what a request leaves unsaid: what is added up, what is listed, and what "top" is measured by."""
+
+from dataclasses import dataclass, field, replace
+
+from citewell.business_data.plain.catalog import Catalog
+from citewell.business_data.plain.joins import goes_up
+from citewell.business_data.plain.request import (
+    Amount,
+    Compared,
+    Condition,
+    Function,
+    Has,
+    Is,
+    NoReadingError,
+    Noun,
+    Request,
+)
+from citewell.business_data.plain.senses import Attribute, Entity, Extreme, Formula, Grain
+
+
+@dataclass
+class Shape:
+    nouns: list[Noun]
+    """Groups where there are amounts, and else the columns of a listing."""
+    amounts: list[Amount]
+    conditions: list[Condition]
+    having: list[Compared] = field(default_factory=list)
+    order: Amount | None = None
+    """With no function, it orders single rows."""
+    limit: int | None = None
+    limit_within: list[Noun] = field(default_factory=list)
+    overall: Function | None = None
+    cost: float = 0
+
+
+def shape_of(request: Request, catalog: Catalog) -> Shape:
+    return _Shaping(request, catalog).run()
+
+
+class _Shaping:
+    def __init__(self, request: Request, catalog: Catalog) -> None:
+        self._request = request
+        self._catalog = catalog
+        self._shape = Shape(list(request.shown), list(request.amounts), list(request.conditions), limit=request.limit)
+
+    def run(self) -> Shape:
+        shape = self._shape
+        shape.amounts = [self._with_target(amount) for amount in shape.amounts]
+        self._find_totals_compared()
+        if self._request.extreme or self._request.order:
+            self._rank()
+        self._add_up_figures()
+        if shape.amounts:
+            self._group()
+        else:
+            shape.nouns = list(dict.fromkeys([*self._request.groups, *shape.nouns]))
+            if not shape.nouns and (tables := self._filtered_tables()) and self._request.is_listed:
+                shape.nouns, shape.cost = [Entity(tables[0])], shape.cost + 2
+        if not shape.nouns and not shape.amounts:
+            raise NoReadingError("Say what you would like to know about it.")
+        return shape
+
+    def _with_target(self, amount: Amount) -> Amount:
+        if amount.target:
+            return amount
+        tables = [self._request.date.table] if self._request.date else self._filtered_tables()
+        if len(self._catalog.tables) == 1:
+            tables = list(self._catalog.tables)
+        if not tables:
+            raise NoReadingError("Say what to count.")
+        return replace(amount, target=Entity(tables[0]))
+
+    def _filtered_tables(self) -> list[str]:
+        return [
+            each.value.table if isinstance(each, Is) else each.what.table
+            for each in self._request.conditions
+            if (isinstance(each, Is) and each.value.columns[0] not in self._catalog.tables[each.value.table].labels)
+            or (isinstance(each, Has) and isinstance(each.what, Attribute))
+        ]
+
+    def _subject(self) -> Noun | None:
+        return next((noun for noun in self._shape.nouns if not self._is_figure(noun) and not self._is_date(noun)), None)
+
+    def _find_totals_compared(self) -> None:
+        """ "Authors with more than 3 books" filters groups, not rows."""
+        shape = self._shape
+        counted = [amount.target for amount in shape.amounts if amount.function == "count"]
+        subject = self._subject() or next(iter([*self._request.groups, *counted]), None)
+        for condition in list(shape.conditions):
+            if not isinstance(condition, Compared) or subject is None or isinstance(subject, Formula):
+                continue
+            amount = condition.amount
+            if amount.function is None and not self._is_total_for(subject, amount):
+                continue
+            shape.conditions.remove(condition)
+            amount = self._completed(amount)
+            shape.having.append(replace(condition, amount=amount))
+            if subject in counted:
+                shape.nouns, shape.amounts, shape.overall = [subject], [], "count"
+            shape.amounts += [amount] if amount not in map(self._completed, shape.amounts) else []
+        if any(isinstance(each, Compared) and each.amount.function for each in shape.conditions):
+            raise NoReadingError
+
+    def _is_total_for(self, subject: Noun, amount: Amount) -> bool:
+        target = amount.target
+        assert target
+        if isinstance(subject, Entity) and self._is_at_or_above(target.table, subject.table):
+            return False
+        if isinstance(target, Formula):
+            return True
+        is_named = Has(Entity(target.table)) in self._request.conditions or Entity(target.table) in self._shape.nouns
+        is_counted = Amount("count", Entity(target.table)) in self._shape.amounts
+        return (
+            isinstance(target, Attribute) and self._catalog.column(target).is_additive and not (is_named or is_counted)
+        )
+
+    def _rank(self) -> None:
+        request, shape = self._request, self._shape
+        subject = self._subject()
+        if subject is None and request.groups and (request.limit or 0) > 1:
+            subject = request.groups[0]
+        elif subject and request.extreme and not (request.order is None and shape.amounts):
+            shape.limit_within = request.groups
+        if subject is None and not request.extreme and request.groups:
+            subject = request.groups[0]
+        order = request.order or self._usual_order(subject)
+        target = order.target
+        assert target
+        figures = [noun for noun in shape.nouns if not isinstance(noun, Entity)]
+        is_only_the_figure = bool(figures) and figures == shape.nouns[:1] and _is_same_column(figures[0], target)
+        if request.extreme and shape.limit == 1 and (subject is None or is_only_the_figure):
+            self._take_the_extreme(order, request.extreme)
+        elif subject is None:
+            shape.nouns.append(Entity(self._catalog.header_of(target.table) or target.table))
+            self._order_by(order, shape.nouns[-1])
+        else:
+            self._order_by(order, subject)
+
+    def _take_the_extreme(self, order: Amount, extreme: Extreme) -> None:
+        shape = self._shape
+        if order.function and self._request.groups:
+            self._order_by(order, self._request.groups[0])
+            return
+        if order.function or isinstance(order.target, Entity):
+            raise NoReadingError("Say what to compare.")
+        target = next((noun for noun in shape.nouns if isinstance(noun, Attribute)), order.target)
+        if not _is_same_column(target, order.target) and target != order.target:
+            raise NoReadingError
+        shape.amounts.append(Amount("maximum" if extreme.is_highest else "minimum", target))
+        shape.conditions += [Has(noun) for noun in shape.nouns if isinstance(noun, Entity)]
+        shape.nouns, shape.limit, shape.limit_within = [], None, []
+
+    def _order_by(self, order: Amount, subject: Noun) -> None:
+        shape, target = self._shape, order.target
+        assert target
+        is_own = isinstance(subject, Entity) and self._is_at_or_above(target.table, subject.table)
+        has_rows = any(isinstance(noun, Entity) and noun.table == target.table for noun in shape.nouns)
+        is_additive = isinstance(target, Formula) or (
+            isinstance(target, Attribute) and self._catalog.column(target).is_additive
+        )
+        by_rows = is_own or not is_additive or (self._request.ranks_rows and has_rows)
+        if order.function is None and by_rows and not shape.amounts:
+            shape.order = order
+            return
+        if order.function is None and not is_additive:
+            raise NoReadingError
+        if order.function == "count" and is_own and isinstance(target, Entity) and not self._request.sale:
+            raise NoReadingError
+        shape.order = self._completed(order)
+        if shape.order not in map(self._completed, shape.amounts):
+            shape.amounts.insert(0, shape.order)
+
+    def _usual_order(self, subject: Noun | None) -> Amount:
+        request, catalog, extreme = self._request, self._catalog, self._request.extreme
+        assert extreme
+        entities = [noun.table for noun in self._shape.nouns if isinstance(noun, Entity)]
+        table = entities[-1] if entities else getattr(subject, "table", None)
+        if extreme.target:
+            return Amount(None, extreme.target)
+        if extreme.kind == "time":
+            dates = [noun for noun in self._shape.nouns if isinstance(noun, Attribute) and self._is_date(noun)]
+            column = catalog.tables[table].date if table else None
+            own = Attribute(table, column) if table and column else None
+            if date := request.date or own or next(iter(dates), None):
+                return Amount(None, date)
+        elif self._shape.amounts:
+            return self._shape.amounts[0]
+        elif extreme.kind == "popularity" or (request.sale and extreme.kind in ("amount", "frequency")):
+            self._shape.cost += 0.2
+            lines = [catalog.quantity_of(each) for each in catalog.lines]
+            if len(lines) == 1:
+                return Amount("sum", lines[0])
+        elif extreme.kind == "frequency" and subject:
+            return Amount("count", self._counted_for(subject))
+        elif extreme.kind in ("size", "rank"):
+            self._shape.cost += 1
+            if entities and table and not catalog.tables[table].labels and (worth := catalog.amount_of(table)):
+                return Amount(None, worth)
+            earnings = [each for each in catalog.defined if each.name.lower() == "revenue"] or catalog.revenues
+            if subject and len(earnings) == 1 and (extreme.kind == "rank" or self._pays(subject, earnings[0])):
+                return Amount(None, earnings[0])
+        raise NoReadingError("Say what to rank by, as in “by number of …” or “by total …”.")
+
+    def _pays(self, subject: Noun, revenue: Formula) -> bool:
+        header = self._catalog.header_of(revenue.table) or revenue.table
+        return isinstance(subject, Entity) and subject.table in self._catalog.parents(header)
+
+    def _counted_for(self, subject: Noun) -> Entity:
+        named = [noun for noun in self._shape.nouns if isinstance(noun, Entity) and noun != subject]
+        named += [c.what for c in self._shape.conditions if isinstance(c, Has) and isinstance(c.what, Entity)]
+        if named or isinstance(subject, Attribute):
+            return next(iter(named), Entity(getattr(subject, "table", "")))
+        steps = self._catalog.joins.steps_from(subject.table) if isinstance(subject, Entity) else []
+        children = [step.table for step in steps if not step.is_up]
+        if len(children) != 1:
+            raise NoReadingError("Say what to count.")
+        return Entity(children[0])
+
+    def _add_up_figures(self) -> None:
+        """ "Weight by carrier" is a total, but "the weight of each parcel" is a listing."""
+        request, shape = self._request, self._shape
+        if shape.order and not shape.order.function:
+            return
+        figures = [noun for noun in shape.nouns if isinstance(noun, Attribute) and self._is_figure(noun)]
+        others = [noun for noun in [*request.groups, *shape.nouns] if noun not in figures]
+        for figure in figures:
+            facts, rows = self._catalog.column(figure), Entity(figure.table)
+            is_one_row = rows in request.groups or (rows in others and (request.is_listed or shape.nouns[0] == rows))
+            is_picked = any(
+                isinstance(each, Is) and each.value.table == figure.table and self._is_name(each)
+                for each in shape.conditions
+            )
+            is_above = any(
+                isinstance(n, Entity) and n != rows and self._is_at_or_above(figure.table, n.table) for n in others
+            )
+            is_grouped = request.groups or any(noun != rows for noun in others)
+            if shape.amounts or (
+                facts.is_additive
+                and not (is_one_row or is_picked or is_above)
+                and (is_grouped or not request.is_listed)
+            ):
+                if not facts.is_additive:
+                    raise NoReadingError
+                shape.amounts.append(Amount("sum", figure))
+                shape.nouns.remove(figure)
+                if rows in shape.nouns:
+                    shape.nouns.remove(rows)
+            elif request.groups and not is_one_row and not is_above:
+                raise NoReadingError(f"Say whether you mean the average, highest or lowest {' '.join(facts.words)}.")
+        is_countable = len(shape.nouns) == 1 and isinstance(shape.nouns[0], Entity) and request.groups
+        if is_countable and not shape.amounts:
+            counted = shape.nouns[0]
+            assert isinstance(counted, Entity)
+            if not any(isinstance(g, Entity) and self._is_at_or_above(counted.table, g.table) for g in request.groups):
+                shape.amounts, shape.nouns = [Amount("count", counted)], []
+
+    def _group(self) -> None:
+        request, shape = self._request, self._shape
+        shape.amounts = list(dict.fromkeys(map(self._completed, shape.amounts)))
+        measured = {Entity(amount.target.table) for amount in shape.amounts if amount.target}
+        measured |= {Entity(header) for each in measured if (header := self._catalog.header_of(each.table))}
+        if not (shape.order or shape.having):
+            shape.cost += sum(1.5 for noun in shape.nouns if noun not in measured)
+        subject = self._subject() if shape.order or shape.having else None
+        spare = [noun for noun in shape.nouns if noun in measured and noun != subject]
+        shape.nouns = list(
+            dict.fromkeys([*shape.limit_within, *(n for n in shape.nouns if n not in spare), *request.groups])
+        )
+        first = shape.amounts[0]
+        header = self._catalog.header_of(first.target.table) if isinstance(first.target, Formula) else None
+        if request.is_averaged:
+            if not shape.nouns or shape.order or shape.having:
+                raise NoReadingError("Say what to average over, as in “per month”.")
+            shape.overall = "average"
+        elif (
+            header
+            and first.function in ("average", "minimum", "maximum")
+            and first.target not in self._catalog.defined[:0]
+        ):
+            self._per_header(first, header)
+
+    def _per_header(self, amount: Amount, header: str) -> None:
+        """The average order is worth the sum of its lines, not one line."""
+        shape = self._shape
+        assert isinstance(amount.target, Formula)
+        if amount.target.aggregate != "sum" or Entity(amount.target.table) in self._request.named:
+            return
+        if shape.nouns or len(shape.amounts) > 1:
+            raise NoReadingError(
+                f"I can give the {amount.function} {self._catalog.tables[header].noun} only as one figure."
+            )
+        shape.nouns, shape.amounts, shape.overall = [Entity(header)], [replace(amount, function="sum")], amount.function
+
+    def _completed(self, amount: Amount) -> Amount:
+        target, sale = amount.target, self._request.sale
+        if amount.function is None:
+            return replace(amount, function=target.aggregate if isinstance(target, Formula) else "sum")
+        if amount.function == "count" and isinstance(target, Entity) and sale and not self._request.is_distinct:
+            is_item = target.table in self._catalog.parents(sale.table) and self._catalog.tables[target.table].labels
+            is_item = is_item and self._catalog.tables[target.table].first(dimension="price")
+            is_absent = any(isinstance(each, Has) and each.is_negated for each in self._request.conditions)
+            if is_item and not is_absent and (quantity := self._catalog.quantity_of(sale.table)):
+                return Amount("sum", quantity)
+        return amount
+
+    def _is_at_or_above(self, table: str, start: str) -> bool:
+        return any(map(goes_up, self._catalog.joins.paths(start, table)))
+
+    def _is_name(self, condition: Is) -> bool:
+        return condition.value.columns[0] in self._catalog.tables[condition.value.table].labels
+
+    def _is_figure(self, noun: Noun) -> bool:
+        return isinstance(noun, Attribute) and self._catalog.column(noun).is_number
+
+    def _is_date(self, noun: Noun) -> bool:
+        return (
+            isinstance(noun, Attribute)
+            and self._catalog.column(noun).is_time
+            and not self._catalog.column(noun).is_year
+        )
+
+
+def _is_same_column(one: Noun | Formula | None, two: object) -> bool:
+    both = isinstance(one, Attribute) and isinstance(two, Attribute)
+    return both and not isinstance(one, Grain) and replace(one, unit=None) == replace(two, unit=None)  # type: ignore[type-var]
