@@ -9,13 +9,13 @@ from weakref import WeakKeyDictionary
 from citewell.business_data.dataset import Dataset
 from citewell.business_data.datasets import Datasets
 from citewell.business_data.footprint import still_allowed
+from citewell.business_data.plain.guessing import WordModels
 from citewell.business_data.relevance import TableIndex
 from citewell.core.errors import InvalidInputError, SetupError
 from citewell.db.connection import Database
 from citewell.knowledge import generations
-from citewell.models.choices import DEFAULT_EMBEDDING
+from citewell.models.choices import DEFAULT_EMBEDDING, DEFAULT_RERANKING
 from citewell.models.choices import Choice as ModelChoice
-from citewell.models.protocols import Embedder
 from citewell.models.registry import Models
 from citewell.runs.callers import Caller
 
@@ -63,13 +63,13 @@ class DataDesk:
             index = self._indexes[dataset] = await asyncio.to_thread(TableIndex, dataset.schema, values)
         return index
 
-    async def embedder(self) -> Embedder | None:
-        """The default one, whose similarities the plain reading knows, unless an admin has replaced it."""
+    async def word_models(self) -> WordModels | None:
+        """None where an admin has replaced the default embedder, so that it is not loaded for this alone."""
         async with self._database.session() as session:
             active = (await generations.living(session)).get("active")
         if active and ModelChoice.of(active) != DEFAULT_EMBEDDING:
             return None
         try:
-            return await self._models.embedder()
+            return WordModels(await self._models.embedder(), await self._models.reranker(DEFAULT_RERANKING))
         except SetupError:
             return None

@@ -128,8 +128,8 @@ class Inquiry:
     async def _read(self, question: str, dataset: Dataset) -> Reading:
         thread = previous.thread if (previous := self.previous(dataset)) else []
         try:
-            interpreter, embedder = await asyncio.gather(dataset.interpreter(), self.desk.embedder())
-            return await interpreter.read(question, today=self.today, previous=thread, embedder=embedder)
+            interpreter, models = await asyncio.gather(dataset.interpreter(), self.desk.word_models())
+            return await interpreter.read(question, today=self.today, previous=thread, models=models)
         except Exception:
             if self.reach.is_data_only:
                 raise

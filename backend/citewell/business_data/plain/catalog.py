@@ -91,7 +91,8 @@ class TableFacts:
         self.table = table
         self.name = table.full_name
         self.words = [word for word in name_words(table.name) if word not in ("tbl", "dim", "fact")] or [table.name]
-        self.noun = " ".join([*self.words[:-1], singular(self.words[-1])])
+        spoken = [word for word in self.words if not word.isdigit() and word != "sheet"] or ["row"]
+        self.noun = " ".join([*spoken[:-1], singular(spoken[-1])])
         keys = {column for link in links for column in link.columns}
         shared = commonprefix([column.name for column in table.columns]) if len(table.columns) > 3 else ""
         self.columns = {column.name: _facts(column, shared, keys, table) for column in table.columns}
@@ -102,6 +103,18 @@ class TableFacts:
         totals = [name for name, facts in self.columns.items() if facts.is_total]
         grand = [name for name in totals if "total" in self.columns[name].nouns]
         self.totals = totals if len(grand) != 1 else grand
+
+    @property
+    def is_someone(self) -> bool:
+        """Whether "who" can ask for one of its rows."""
+        is_agent = self.noun.endswith(("er", "or", "ist", "ee", "ent", "ant")) and not self.noun.endswith(
+            ("list", "ment")
+        )
+        return len(self.labels) == 2 or (bool(self.labels) and is_agent)
+
+    @property
+    def only_links(self) -> bool:
+        return all(each.is_key for each in self.columns.values())
 
     def first(self, *, dimension: str) -> str | None:
         fitting = [name for name, facts in self.columns.items() if dimension in facts.dimensions]
@@ -146,6 +159,12 @@ class Catalog:
 
     def parents(self, table: str) -> list[str]:
         return [step.table for step in self.joins.steps_from(table) if step.is_up and step.table != table]
+
+    def children(self, table: str) -> list[str]:
+        """A table that only links two others stands for the other one."""
+        below = [self.tables[step.table] for step in self.joins.steps_from(table) if not step.is_up]
+        found = [name for each in below for name in (self.parents(each.name) if each.only_links else [each.name])]
+        return [name for name in dict.fromkeys(found) if name != table]
 
     def header_of(self, table: str) -> str | None:
         """The dated table whose rows the undated, nameless rows of this one are the lines of."""

@@ -1,10 +1,21 @@
 """Takes the filters and the limit out of a phrase."""
 
+import re
 from dataclasses import replace
 
 from citewell.business_data.plain.catalog import Catalog
 from citewell.business_data.plain.phrase import Item, Phrase
-from citewell.business_data.plain.request import Amount, Compared, During, Function, Has, Is, NoReadingError, Request
+from citewell.business_data.plain.request import (
+    Amount,
+    Compared,
+    During,
+    Function,
+    Has,
+    Holds,
+    Is,
+    NoReadingError,
+    Request,
+)
 from citewell.business_data.plain.senses import (
     Attribute,
     Comparison,
@@ -15,11 +26,14 @@ from citewell.business_data.plain.senses import (
     Formula,
     Grain,
     Number,
+    Pattern,
     Period,
     Value,
+    is_same_column,
 )
 
 _UNSAID_EQUALS = 1.0
+_HAS_ONE = re.compile(r"\b(?:with|has|have|having) an?$")
 _FUNCTIONS: dict[object, Function] = {Cue("sum"): "sum", Cue("average"): "average"}
 
 
@@ -32,6 +46,8 @@ def take_conditions(phrase: Phrase, request: Request, catalog: Catalog) -> None:
         match item.sense:
             case Value() as value:
                 request.conditions.append(Is(value, _lift(phrase, item), item.role))
+            case Pattern() as pattern:
+                request.conditions.append(Holds(_searched(phrase, item, catalog), pattern, _lift(phrase, item)))
             case Period() as period:
                 _add_period(request, period, is_negated=_lift(phrase, item))
             case Flag(attribute, is_set):
@@ -39,14 +55,37 @@ def take_conditions(phrase: Phrase, request: Request, catalog: Catalog) -> None:
             case Number() as number:
                 _take_number(phrase, item, number, request, catalog)
             case Entity() | Attribute() as thing if phrase.before(item).is_cue("not"):
+                if phrase.before(item).text.startswith(("ex", "other", "apart")) and not item.is_verb:
+                    raise NoReadingError
                 request.conditions.append(Has(thing, _lift(phrase, item)))
-            case Attribute() as attribute if _says_it_happened(phrase, item, attribute, catalog):
+            case Attribute() as attribute if _says_it_is_there(phrase, item, attribute, catalog):
                 request.conditions.append(Has(attribute, _lift(phrase, item)))
 
 
-def _says_it_happened(phrase: Phrase, item: Item, attribute: Attribute, catalog: Catalog) -> bool:
-    is_asked_for = any(each.is_cue("when") for each in phrase)
-    return item.text.endswith("ed") and catalog.column(attribute).is_time and not is_asked_for
+def _says_it_is_there(phrase: Phrase, item: Item, attribute: Attribute, catalog: Catalog) -> bool:
+    """ "Parcels that were delivered", "parcels with a barcode" and "parcels in stock" do not ask for a column."""
+    facts, after = catalog.column(attribute), phrase.after(item)
+    if facts.is_time and item.text.endswith("ed") and not phrase.holds(Extreme):
+        return not any(each.is_cue("when") for each in phrase)
+    if isinstance(after.sense, Comparison | Number | Pattern | Extreme) or after.is_cue("of"):
+        return False
+    is_counted = any(each.is_cue("count") for each in phrase.earlier(item))
+    has = item.lead.endswith(("with", "have", "has")) and is_counted
+    is_in = item.lead.endswith("in") and item.text == "stock"
+    return isinstance(phrase.before(item).sense, Entity) and (has or is_in or bool(_HAS_ONE.search(item.lead)))
+
+
+def _searched(phrase: Phrase, item: Item, catalog: Catalog) -> Attribute:
+    for other in (phrase.after(item), phrase.before(item)):
+        is_about_it = other.first < item.first or other.lead.startswith("in")
+        if is_about_it and isinstance(other.sense, Attribute) and catalog.column(other.sense).column.kind == "text":
+            if len(phrase.items) > 2 and any(isinstance(each.sense, Entity) for each in phrase):
+                phrase.take(other)
+            return other.sense
+    table = next((each.sense.table for each in phrase.earlier(item) if isinstance(each.sense, Entity)), None)
+    if table is None or len(labels := catalog.tables[table].labels) != 1:
+        raise NoReadingError("Say which column to look in.")
+    return Attribute(table, labels[0])
 
 
 def _join_lists(phrase: Phrase) -> None:
@@ -141,6 +180,8 @@ def _take_compared(
     while isinstance(after.sense, Value | Flag) or after.is_cue("distinct"):
         after = phrase.after(after)
     is_followed = item.touches(phrase.after(item)) or (number.is_money and isinstance(after.sense, Formula))
+    is_key = isinstance(before.sense, Entity) and before.touches(item) and not before.is_plural and not comparison
+    is_followed = is_followed and not is_key
     adjective = comparison.attribute if comparison else None
     if is_followed and is_figure(after) and isinstance(after.sense, Attribute | Formula):
         amount = Amount(None, after.sense)
@@ -197,9 +238,7 @@ def _is_numeric(attribute: Attribute, catalog: Catalog) -> bool:
 
 
 def _is_one_thing(one: object, two: object) -> bool:
-    if isinstance(one, Attribute) and isinstance(two, Attribute):
-        return replace(one, unit=None) == replace(two, unit=None)
-    return one == two
+    return one == two or is_same_column(one, two)
 
 
 def _checked(amount: Amount, adjective: Attribute | None) -> Amount:

@@ -16,30 +16,34 @@ from citewell.business_data.plain.words import phrases, word_set
 
 GRAMMAR = word_set(
     """a an the our we us my me i you your their they them its it his her he she this that these those there here is
-    are was were be been being am do does did has have had having can could would will should please in on at to from
-    for with into as about during within so far up out also any all every anything something one ones currently ever
+    are was were be been being am do does did has have had having please in on at to from
+    for with into as about during within so far up also any all anything something one ones currently ever
     overall altogether really just exactly actually whose where whom"""
 )
 # Words that tie things together, and that a foreign key or a filter explains.
 LIGHT_WORDS = phrases(
-    """tell, know, want, like, need, see, let, look at, find out, got, get, gets, take, took, taken, give, gave, given,
-    make, made, makes, go, goes, went, come, comes, came, coming, put, carry, carries, offer, offers, offered, hold,
-    holds, held, keep, contain, contains, containing, include, includes, included, including, belong, belongs,
-    belonging, exist, exists, appear, appears, feature, features, featuring, use, uses, used, using, live, lives,
-    living, based, located, reside, resides, work, works, working, worked, assigned, assign, look after, looks after,
-    looking after, handle, handles, handled, handling, serve, serves, served, cover, covers, covered, responsible,
-    in charge, associated, linked, related, placed, place, issue, issued, raise, raised, send, sent, receive, received,
-    receives, write, wrote, written, record, recorded, records, log, logged, file, filed, submit, submitted, publish,
-    published, release, released, produce, produced, generate, generated, generates, bring, brings, brought, process,
-    processed, provide, provided, supply, supplies, supplied, employ, employs, employed, own, owns, owned, run, runs,
-    fall, falls, under, sit, sits, listed, stored, marked, classified, categorized, categorised, tagged, available,
-    on file, on record, on the books, in total, in all, all time, of all time, to date, right now, at the moment, now,
-    still, catalog, catalogue, database, system, data, table, rows, entries, store, shop, library, collection,
-    company, business, team, people, person, figure, figures, numbers, result, results, report, chart, graph, plot,
-    breakdown, trend, overview, summary, details, information, info, single, individual, respective, corresponding,
-    along, together, across, among, over, through, via, been, worth, value, kind, kinds, type, types, sort of,
-    thanks, hi, hello, hey, quick, way, time, times, inclusive, current, whole, entire, full, if"""
+    """tell, know, want, like, need, see, let, look, find out, got, get, take, took, taken, give, gave, given, make,
+    made, go, goes, went, gone, come, came, put, carry, offer, stock, hold, held, keep, kept, contain, include, belong,
+    exist, appear, feature, use, live, based, located, situated, reside, work, assign, allocate, attach, look after,
+    take care of, deal with, handle, serve, cover, responsible, in charge, associated, linked, related, connected, place,
+    issue, raise, send, sent, receive, written, record, log, file, submit, publish, release, perform, produce, create,
+    generate, bring, brought, process, provide, supply, employ, own, run, ran, fall, fell, sit, sat, stand, list, store,
+    mark, classify, categorize, categorise, tag, set, do, done, doing, say, said, represent, account for, make up,
+    consist, amount to, come to, happen, occur, involve, collect, book, enter, reach, hit, achieve, rack up, spread,
+    distributed, available, on file, on record, on the books, in total, in all, all time, of all time, to date,
+    right now, at the moment, now, yet, already, still, so, how, how are, catalog, catalogue, database, system, data,
+    table, column, sheet, spreadsheet, csv, xlsx, row, entry, shop, library, collection, inventory, company, business, team, member, base, people, person,
+    someone, somebody, figure, number, result, report, chart, graph, plot, breakdown, distribution, trend, overview,
+    summary, detail, information, info, single, individual, respective, corresponding, along, together, across, among,
+    over, under, through, via, worth, value, amount, cost, charge, fee, bill, kind, type, sort of, thanks, hi, hello,
+    hey, quick, way, time, inclusive, current, whole, entire, full, if, file, address, list every, show every, ones"""
 )
+# "Can" and "should" alone ask about rules, which documents hold.
+_SET_PHRASES = phrases(
+    "can you, could you, would you, will you, can i get, can i see, can i have, would like, do we sell"
+)
+PEOPLE = phrases("people, person, everyone, everybody, anyone, someone")
+"""They stand for a table of persons."""
 
 _CUES: dict[CueName, str] = {
     "count": "how many, number of, numbers of, count, counts, count of, no of, num, headcount, total number of, "
@@ -48,14 +52,14 @@ _CUES: dict[CueName, str] = {
     "average": "average, averages, avg, mean, on average, averaged, typical",
     "distinct": "different, distinct, unique, separate",
     "by": "by, grouped by, group by, split by, broken down by, broken out by, in terms of, based on, according to",
-    "each": "per, each, for each, in each, by each, for every, in every",
+    "each": "per, each, for each, in each, by each, for every",
     "list": "list, show, display, which, what, find, return, get me, give me, fetch, pull, pull up, look up, "
     "break down, break out, split, group, calculate, compute",
-    "who": "who, anyone, everyone, everybody",
+    "who": "who",
     "when": "when, what date, which date",
     "how much": "how much",
     "name": "name, names, named, called, full name, full names, titled",
-    "not": "not, no, never, without, excluding, exclude, except, outside, other than, apart from, zero, missing, "
+    "not": "not, no, never, without, excluding, exclude, except, outside, other than, apart from, zero, missing, out of, "
     "dont, doesnt, didnt, havent, hasnt, arent, isnt",
     "and": "and, &, plus, as well as, along with",
     "or": "or",
@@ -67,7 +71,7 @@ _CUES: dict[CueName, str] = {
     "compare": "compare, versus, vs, compared to, compared with",
     "of": "of",
     "only": "only",
-    "instead": "what about, how about, instead, same, same thing, same but, but, then, again",
+    "instead": "what about, how about, instead, same thing, same but, same for, but, then, again",
 }
 _COMPARISONS: dict[Operator, str] = {
     ">": "more than, greater than, higher than, over, above, exceeding, exceed, exceeds, exceeded, in excess of, >",
@@ -105,7 +109,7 @@ def fixed_phrases() -> list[tuple[str, Sense]]:
     groups += [(text, extreme) for extreme, text in _EXTREMES.items()]
     for name, (nouns, adverbs) in _GRAINS.items():
         groups += [(nouns, Grain(name)), (adverbs, Grain(name, is_grouping=True))]
-    fillers: list[tuple[str, Sense]] = [(word, Filler()) for word in GRAMMAR]
+    fillers: list[tuple[str, Sense]] = [(word, Filler()) for word in (*GRAMMAR, *_SET_PHRASES)]
     return [(phrase, sense) for text, sense in groups for phrase in phrases(text)] + fillers
 
 
@@ -154,14 +158,17 @@ DIMENSIONS = {
 
 REVENUE = phrases(
     """revenue, sales, turnover, income, takings, earnings, money, sales revenue, sales amount, sales value, sales total,
-    sales figures, dollar sales, gross, spend, spending, spent, spender, amount spent, money spent, earn, earned, earner,
-    lifetime value, billings, dollars"""
+    sales figures, dollar sales, gross, spend, spending, spent, spender, amount spent, money spent, we earn, earned,
+    lifetime value, dollars"""
 )
 EARNING = phrases("make, made, take in, took in, bring in, brought in, pay, paid, sell, sold, bill, billed, charged")
 """These mean revenue only after "how much"."""
-OWN_SPENDING = phrases("we spend, we spent, our spend, our spending, we pay, we paid, we buy, we bought")
+OWN_SPENDING = phrases(
+    "cost of sales, cost of revenue, we spend, we spent, our spend, our spending, we pay, we paid, we buy, we bought"
+)
 UNITS_SOLD = phrases("units sold, units, unit sales, copies, copies sold, quantity sold, items sold, sales volume")
 SELLING = phrases("sold, sell, sells, buy, buys, bought, purchase, purchased, order, ordered")
+SUMS_OF_MONEY = word_set("expense payment sale cost refund donation fee charge deposit grant salary expenditure")
 TRANSACTIONS = phrases("sale, order, purchase, transaction")
 
 SYNONYMS = [
@@ -176,8 +183,11 @@ SYNONYMS = [
         "salary, pay, paid, wage, earn, payroll, compensation, earner",
         "manager, boss, supervisor, report to, reporting to, direct report, manage",
         "rep, representative, agent",
+        "comment, note, remark",
         "birth date, birthday, date of birth, dob",
-        "hire, join, start",
+        "hire, join, start, new hire",
+        "start, begin, began, kick off, launch",
+        "end, finish",
         "created, opened, added, signed up, signup, sign up, joined, registered, new",
         "department, dept",
         "supplier, vendor",

@@ -1,5 +1,6 @@
 """The SQL of a query's fields, measures and tests, in one dialect."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
@@ -17,12 +18,13 @@ from citewell.business_data.plain.query import (
     Field,
     Filter,
     IsSet,
+    Like,
     Measure,
     OneOf,
     Operand,
     Within,
 )
-from citewell.business_data.plain.senses import Attribute, GrainName, Period
+from citewell.business_data.plain.senses import Attribute, GrainName, Pattern, Period
 
 Sql = exp.Expr
 Reach = Callable[[Path], str]
@@ -84,6 +86,8 @@ class Expressions:
                         for row in rows
                     )
                 )
+            case Like(field, pattern):
+                return self._like(field, pattern)
             case Within(field, periods):
                 return exp.or_(*(self._within(field, period) for period in periods))
             case Bound() as bound:
@@ -96,7 +100,7 @@ class Expressions:
                         if self._dialect == "postgres" and facts.column.kind == "boolean"
                         else value.neq(0)
                     )
-                return value.is_(exp.null()).not_()
+                return value.neq(0) if facts.is_number else value.is_(exp.null()).not_()
             case Exists(path):
                 self._reach(path)
         return None
@@ -134,6 +138,13 @@ class Expressions:
             ]
             return exp.DPipe(this=formatted("%Y"), expression=exp.Case(ifs=cases))
         return formatted(_FORMATS[grain])
+
+    def _like(self, field: Field, pattern: Pattern) -> Sql:
+        text = re.sub(r"[!%_]", r"!\g<0>", pattern.text)
+        text = "%" * (pattern.place != "start") + text + "%" * (pattern.place != "end")
+        value = exp.cast(self._stored(field), "text") if self._dialect == "postgres" else self._stored(field)
+        like = exp.Like(this=exp.Lower(this=value), expression=exp.Lower(this=exp.Literal.string(text)))
+        return exp.Escape(this=like, expression=exp.Literal.string("!"))
 
     def _within(self, field: Field, period: Period) -> Sql:
         is_year = self._catalog.column(field.attribute).is_year

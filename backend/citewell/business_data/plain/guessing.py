@@ -1,21 +1,26 @@
-"""What a word that the schema does not hold may stand for, by the likeness of embeddings."""
+"""What a word that the schema does not hold may stand for: embeddings propose, and the reranker narrows."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import numpy as np
-
 from citewell.business_data.plain.catalog import Catalog
 from citewell.business_data.plain.senses import Attribute, Entity, Meaning
 from citewell.business_data.plain.words import plural, singular
-from citewell.models.protocols import Embedder, Vectors
+from citewell.models.protocols import Embedder, Reranker, Vectors
 
-_ALIKE, _RIVAL, _SUGGESTED = 0.58, 0.12, 0.4
-"""Likeness is measured from that of unrelated words, which differs from model to model."""
-_UNRELATED = ("window", "thursday", "gravel", "whisper")
-_USUAL_FLOOR = 0.25
+_ALIKE, _RIVAL, _SUGGESTED = 0.58, 0.12, 0.5
+_FAR_BEHIND = 4
+"""A rival that the reranker finds this many times less fitting than the best is dropped."""
 _MOST_NAMES = 120
 _COST = 1.5
+
+
+@dataclass(frozen=True)
+class WordModels:
+    """The default ones, for which the thresholds here hold."""
+
+    embedder: Embedder
+    reranker: Reranker
 
 
 @dataclass(frozen=True)
@@ -28,17 +33,18 @@ class Guess:
 class Guesser:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._vectors: dict[tuple[str, str], Vectors] = {}
+        self._vectors: dict[str, Vectors] = {}
 
-    async def guess(self, word: str, near: Collection[str], embedder: Embedder) -> Guess:
-        names = self._names(near)
-        vector = await embedder.embed_query(plural(singular(word)))
-        known = np.array([await self._vector(name, embedder) for name in [*_UNRELATED, *names]])
-        floor = max(float(np.mean(known[0] @ known[1 : len(_UNRELATED)].T)) - _USUAL_FLOOR, 0)
-        likeness = dict(zip(names, (known[len(_UNRELATED) :] @ vector - floor) / (1 - floor), strict=True))
+    async def guess(self, word: str, near: Collection[str], models: WordModels) -> Guess:
+        word, names = plural(singular(word)), self._names(near)
+        vector = await models.embedder.embed_query(word)
+        likeness = {name: float(await self._vector(name, models.embedder) @ vector) for name in names}
         ranked = sorted(likeness, key=lambda name: -likeness[name])[:4]
         is_alike = bool(ranked) and likeness[ranked[0]] >= _ALIKE
         tried = [name for name in ranked if is_alike and likeness[name] >= likeness[ranked[0]] - _RIVAL]
+        if len(tried) > 1:
+            fits = await models.reranker.score(f"how many {word}", [f"number of {name}" for name in tried])
+            tried = [name for name, fit in zip(tried, fits, strict=True) if fit * _FAR_BEHIND > max(fits)]
         return Guess(
             [Meaning(sense, _COST, is_guess=True) for name in tried for sense in names[name]],
             [name for name in ranked if likeness[name] >= _SUGGESTED],
@@ -50,7 +56,8 @@ class Guesser:
         tables = sorted(catalog.tables.values(), key=lambda each: (each.name not in near, each.name not in around))
         names: dict[str, list[Entity | Attribute]] = {}
         for table in tables:
-            names.setdefault(plural(table.noun), []).append(Entity(table.name))
+            if not table.only_links:
+                names.setdefault(plural(table.noun), []).append(Entity(table.name))
             for name, facts in table.columns.items():
                 if not facts.is_key and not facts.is_flag and name not in table.labels:
                     names.setdefault(plural(" ".join(facts.words)), []).append(Attribute(table.name, name))
@@ -59,6 +66,6 @@ class Guesser:
         return names
 
     async def _vector(self, name: str, embedder: Embedder) -> Vectors:
-        if (embedder.name, name) not in self._vectors:
-            self._vectors[embedder.name, name] = await embedder.embed_query(name)
-        return self._vectors[embedder.name, name]
+        if name not in self._vectors:
+            self._vectors[name] = await embedder.embed_query(name)
+        return self._vectors[name]

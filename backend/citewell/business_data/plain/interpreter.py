@@ -11,7 +11,7 @@ from citewell.business_data.plain.choosing import Candidate, Outcome, choose, fo
 from citewell.business_data.plain.compiling import compile_query
 from citewell.business_data.plain.english import GRAMMAR
 from citewell.business_data.plain.follow_ups import refined, sounds_like_follow_up
-from citewell.business_data.plain.guessing import Guess, Guesser
+from citewell.business_data.plain.guessing import Guess, Guesser, WordModels
 from citewell.business_data.plain.linking import Linker, Links, Span
 from citewell.business_data.plain.names import name_of
 from citewell.business_data.plain.planning import TwoWaysError
@@ -21,7 +21,6 @@ from citewell.business_data.plain.wording import count_sentence, reading_words, 
 from citewell.business_data.plain.words import tokens_of
 from citewell.business_data.schema import Schema, StoredValues
 from citewell.core.results import Choice
-from citewell.models.protocols import Embedder
 
 MOST_WORDS = 60
 _MOST_FOLLOW_UPS = 12
@@ -40,7 +39,7 @@ class Interpreter:
         self._verified = {_words(example.question): example for example in schema.examples}
 
     async def read(
-        self, question: str, *, today: date, previous: Sequence[str] = (), embedder: Embedder | None = None
+        self, question: str, *, today: date, previous: Sequence[str] = (), models: WordModels | None = None
     ) -> Reading:
         question, words = " ".join(question.split()), _words(question)
         if example := self._verified.get(words):
@@ -48,27 +47,29 @@ class Interpreter:
             return Understood(example.sql, how, count_sentence, [example.question], is_verified=True)
         if len(words) > MOST_WORDS:
             return Unclear(f"With no chat model, a question about data can have {MOST_WORDS} words at most.", [], 0)
-        links, guesses = await self._link(question, today, embedder)
+        links, guesses = await self._link(question, today, models)
         if links.unexplained():
             return await asyncio.to_thread(self._unexplained, links, guesses, today)
-        last = await self._last_request(previous[:_MOST_FOLLOW_UPS], today, embedder)
+        last = await self._last_request(previous[:_MOST_FOLLOW_UPS], today, models)
         return await asyncio.to_thread(self._interpret, links, last, list(previous))
 
-    async def _link(self, question: str, today: date, embedder: Embedder | None) -> tuple[Links, dict[str, Guess]]:
+    async def _link(self, question: str, today: date, models: WordModels | None) -> tuple[Links, dict[str, Guess]]:
         links = await asyncio.to_thread(self._linker.link, question, today, {})
-        unknown = [token.word for span in links.unexplained() for token in links.tokens[slice(*span)]]
-        if not embedder or not 0 < len(unknown) <= _MOST_GUESSED:
+        unknown = [
+            token.word for span in links.unexplained(trusts_guesses=False) for token in links.tokens[slice(*span)]
+        ]
+        if not models or not 0 < len(unknown) <= _MOST_GUESSED:
             return links, {}
-        nouns = [word for word in unknown if word.isalpha() and word.isascii() and not word.endswith(("ed", "ing"))]
-        guesses = {word: await self._guesser.guess(word, links.tables(), embedder) for word in nouns}
+        nouns = [word for word in unknown if word in question[:1].lower() + question[1:] and _may_be_a_noun(word)]
+        guesses = {word: await self._guesser.guess(word, links.tables(), models) for word in nouns}
         meanings = {word: guess.meanings for word, guess in guesses.items()}
         return await asyncio.to_thread(self._linker.link, question, today, meanings), guesses
 
-    async def _last_request(self, thread: Sequence[str], today: date, embedder: Embedder | None) -> Request | None:
+    async def _last_request(self, thread: Sequence[str], today: date, models: WordModels | None) -> Request | None:
         """Read again, so that a stored conversation holds only text, and follows the policy as it is now."""
         last = None
         for text in thread:
-            links, _ = await self._link(text, today, embedder)
+            links, _ = await self._link(text, today, models)
             outcome = await asyncio.to_thread(choose, links, self._catalog, _refiner(last, text))
             if not outcome.candidates:
                 return None
@@ -119,7 +120,7 @@ class Interpreter:
     def _replacements(self, links: Links, span: Span, guesses: Mapping[str, Guess], today: date) -> list[Choice]:
         """Only those that can then be answered."""
         words = [token.word for token in links.tokens[slice(*span)]]
-        near = self._linker.spelt_like(words)
+        near = self._linker.spelt_like(words) if len("".join(words)) > 3 else []
         near += guesses[words[0]].suggestions if len(words) == 1 and words[0] in guesses else []
         questions = {text: links.rewritten(span, text) for text in near}
         return [
@@ -134,6 +135,10 @@ def _no_query(question: str, outcome: Outcome) -> Unclear:
     bare = re.sub(r"[?.!]$", "", question)
     choices = [Choice(f"Through {way}", f"{bare} (through {way})") for way in dict.fromkeys(ways)]
     return Unclear(str(outcome.failure or _NO_QUERY), choices, 1 if outcome.failure else 0.6)
+
+
+def _may_be_a_noun(word: str) -> bool:
+    return word.isalpha() and word.isascii() and not word.endswith(("ed", "ing"))
 
 
 def _refiner(last: Request | None, text: str) -> Callable[[Request], Request]:

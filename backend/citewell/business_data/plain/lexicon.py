@@ -20,8 +20,11 @@ from citewell.business_data.plain.senses import (
 )
 from citewell.business_data.plain.words import name_key, name_words, phrases, singular, tokens_of, word_set
 
+_PLACES = word_set("city town location country")
 _PART, _SYNONYM, _HINT, _LIGHT = 0.3, 0.5, 0.5, 1.2
-_BLAND = word_set("date at on time timestamp num count number name code amount flag is has in of to by id usd eur gbp")
+_BLAND = word_set(
+    "capacity total date at on time timestamp num count number name code amount flag is has in of to by id usd eur gbp"
+)
 
 
 class Lexicon:
@@ -32,8 +35,8 @@ class Lexicon:
         self._run_together: defaultdict[str, list[Meaning]] = defaultdict(list)
         for phrase, sense in english.fixed_phrases():
             self._fixed[phrase].append(Meaning(sense))
-        for phrase in english.LIGHT_WORDS:
-            self._fixed[phrase].append(Meaning(Filler(), _LIGHT))
+        self._light = {name_key(phrase.split()) for phrase in english.LIGHT_WORDS}
+        self._table_keys = {name_key(table.words) for table in catalog.tables.values()}
         for table in catalog.tables.values():
             self._add_table(table)
         for link in catalog.joins.links:
@@ -44,7 +47,8 @@ class Lexicon:
     def meanings(self, words: list[str]) -> list[Meaning]:
         found = list(self._fixed.get(" ".join(words), []))
         if not english.GRAMMAR.issuperset(words):
-            found += self._names.get(name_key(words), [])
+            key = name_key(words)
+            found += self._names.get(key, []) + [Meaning(Filler(), _LIGHT)] * (key in self._light)
             found += self._run_together.get("".join([*words[:-1], singular(words[-1])]), [])
         return found
 
@@ -62,9 +66,18 @@ class Lexicon:
         self._run_together[table.noun.replace(" ", "")].append(Meaning(entity, 0.1))
         self._add_phrases(table.table.synonyms, Meaning(entity))
         for part in _parts(table.words):
-            self._add(part, Meaning(entity, 0.8 if part[-1] == table.words[-1] else 1.5))
+            if name_key(part) not in self._table_keys:
+                self._add(part, Meaning(entity, 0.8 if part[-1] == table.words[-1] else 1.5))
         if len(table.labels) == 2:
+            for phrase in english.PEOPLE:
+                self._fixed[phrase].append(Meaning(entity, 0.6))
+            self._fixed["headcount"].append(Meaning(entity, 0.6))
+        if table.is_someone:
             self._fixed["who"].append(Meaning(entity, 1))
+            if table.noun.endswith("ier"):
+                self._add([table.noun.removesuffix("ier") + "y"], Meaning(entity, _SYNONYM))
+        places = [name for name, facts in table.columns.items() if facts.nouns[-1] in _PLACES]
+        self._fixed["where"] += [Meaning(Attribute(table.name, name), 1.5) for name in places[:1]]
         if table.date:
             self._fixed["when"].append(Meaning(Attribute(table.name, table.date), 1))
         is_unspaced = all(len(facts.words) == 1 and name.islower() for name, facts in table.columns.items())
@@ -96,7 +109,7 @@ class Lexicon:
         self._run_together["".join(facts.nouns)].append(Meaning(attribute, 0.1))
         for part in _parts(words):
             rest = [word for word in facts.nouns if word not in map(singular, part) and word not in table.noun.split()]
-            if part == ["name"] or table.noun.split() == [singular(word) for word in part]:
+            if part in (["name"], ["first"], ["last"]) or table.noun.split() == [singular(word) for word in part]:
                 continue
             if _BLAND.issuperset(rest) and not facts.is_key:
                 self._add(part, Meaning(attribute, _PART if rest else 0.1))
@@ -118,7 +131,8 @@ class Lexicon:
                 self._fixed[most].append(Meaning(Extreme(is_high, target=attribute), cost))
         for word, unit in english.UNITS.items():
             if facts.unit and facts.unit.dimension == unit.dimension:
-                self._add([word], Meaning(replace(attribute, unit=unit), 0 if unit == facts.unit else _SYNONYM))
+                is_stored = unit == facts.unit
+                self._add([word], Meaning(attribute) if is_stored else Meaning(replace(attribute, unit=unit), _SYNONYM))
         if facts.is_time and {"birth", "dob"}.intersection(facts.words):
             self._fixed["youngest"].append(Meaning(Extreme(True, target=attribute)))
             self._fixed["oldest"].append(Meaning(Extreme(False, target=attribute), -0.5))
@@ -141,10 +155,14 @@ class Lexicon:
         added = []
         for group in english.SYNONYMS:
             keys = [name_key(phrase.split()) for phrase in group]
-            known = [meaning for key in keys for meaning in self._names.get(key, []) if not meaning.is_hint]
+            known = [m for key in keys for m in self._names.get(key, []) if not m.is_hint and not self._is_label(m)]
             added += [(key, replace(meaning, cost=meaning.cost + _SYNONYM)) for key in keys for meaning in known]
         for key, meaning in added:
             self._names[key].append(meaning)
+
+    def _is_label(self, meaning: Meaning) -> bool:
+        sense = meaning.sense
+        return isinstance(sense, Attribute) and sense.column in self._catalog.tables[sense.table].labels
 
     def _add_measures(self) -> None:
         catalog = self._catalog
@@ -173,7 +191,7 @@ class Lexicon:
         for phrase in english.SELLING:
             self._fixed[phrase].append(Meaning(Entity((formula.finer or formula).table), 0.7, is_hint=True))
         for phrase in english.TRANSACTIONS:
-            self._run_together[phrase].append(Meaning(Entity(header), 0.9))
+            self._run_together[phrase].append(Meaning(Entity(header), 1.6 if phrase == "sale" else 0.9))
 
 
 def role_words(link: Link, catalog: Catalog) -> list[str]:

@@ -13,8 +13,9 @@ from citewell.business_data.plain.english import GRAMMAR, REVENUE
 from citewell.business_data.plain.lexicon import Lexicon
 from citewell.business_data.plain.names import name_of, table_of
 from citewell.business_data.plain.numbers import numbers_in
+from citewell.business_data.plain.patterns import patterns_in
 from citewell.business_data.plain.periods import periods_in
-from citewell.business_data.plain.senses import Entity, Filler, Meaning, Mention, Sense, Unknown, Value
+from citewell.business_data.plain.senses import Entity, Meaning, Mention, Sense, Unknown, Value
 from citewell.business_data.plain.value_index import ValueIndex
 from citewell.business_data.plain.words import Token, singular, tokens_of
 
@@ -42,11 +43,22 @@ class Links:
     def rewritten(self, span: Span, text: str) -> str:
         return self.question[: self.tokens[span[0]].start] + text + self.question[self.tokens[span[1] - 1].end :]
 
-    def unexplained(self) -> list[Span]:
+    def tokens_within(self, start: int, end: int) -> Span | None:
+        inside = [index for index, token in enumerate(self.tokens) if start <= token.start and token.end <= end]
+        return (inside[0], inside[-1] + 1) if inside else None
+
+    def settle(self, span: Span, meanings: list[Meaning]) -> None:
+        """No other phrase may then take any of its words."""
+        for other in [other for other in self.meanings if other[0] < span[1] and other[1] > span[0]]:
+            del self.meanings[other]
+        self.meanings[span] = meanings
+
+    def unexplained(self, *, trusts_guesses: bool = True) -> list[Span]:
         """The fewest words that must be passed over to get through the question, with neighbours joined."""
         best: list[list[int]] = [[]]
         for after in range(1, len(self.tokens) + 1):
-            ways = [best[first] for first in range(after) if self.meanings.get((first, after))]
+            spans_meant = ((first, self.meanings.get((first, after), [])) for first in range(after))
+            ways = [best[first] for first, found in spans_meant if any(trusts_guesses or not m.is_guess for m in found)]
             best.append(min([*ways, [*best[-1], after - 1]], key=len))
         spans: list[Span] = []
         for index in best[-1]:
@@ -62,7 +74,8 @@ class Links:
         for span, meanings in self.meanings.items():
             word = self.tokens[span[1] - 1].word
             is_plural, is_verb = singular(word) != word, word.endswith(_VERB_ENDINGS)
-            starting[span[0]] += [Mention(*span, self.text(span), each, is_plural, is_verb) for each in meanings]
+            is_set_off = self.question[: self.tokens[span[0]].start].rstrip().endswith((",", ";", ":", "?"))
+            starting[span[0]] += [Mention(*span, self.text(span), m, is_plural, is_verb, is_set_off) for m in meanings]
         rest = {len(self.tokens): 0.0}
         for first in reversed(range(len(self.tokens))):
             if costs := [_cost(each) + rest[each.after] for each in starting[first] if each.after in rest]:
@@ -73,7 +86,7 @@ class Links:
             _, _, cost, mentions = heapq.heappop(queue)
             position = mentions[-1].after if mentions else 0
             if position == len(self.tokens):
-                yield cost, [each for each in mentions if not isinstance(each.sense, Filler)]
+                yield cost, mentions
             for each in starting[position]:
                 if each.after in rest:
                     spent = cost + _cost(each)
@@ -98,9 +111,11 @@ class Linker:
                     links.meanings[first, after] = found
         literals: list[tuple[int, int, Sense]] = [*periods_in(question, today), *numbers_in(question)]
         for start, end, sense in literals:
-            inside = [index for index, token in enumerate(tokens) if start <= token.start and token.end <= end]
-            if inside:
-                links.meanings[inside[0], inside[-1] + 1].append(Meaning(sense))
+            if inside := links.tokens_within(start, end):
+                links.meanings[inside].append(Meaning(sense))
+        for start, end, pattern in patterns_in(question):
+            if inside := links.tokens_within(start, end):
+                links.settle(inside, [Meaning(pattern)])
         _drop_misleading(links)
         named = {each.sense for meanings in links.meanings.values() for each in meanings}
         for index, token in enumerate(tokens):
@@ -133,7 +148,9 @@ class Linker:
         cost += 1.5 * text.isdigit()
         if not whole and not is_ordinary and len(words) <= 4 and not GRAMMAR.intersection({words[0], words[-1]}):
             return [] if text.isdigit() else self.values.partial(words, in_names=is_marked)
-        return [replace(each, cost=each.cost + cost) for each in whole]
+        # Among thousands of names, some are everyday words.
+        is_bare = len(words) == 1 and not is_marked and text.isalpha()
+        return [replace(m, cost=m.cost + cost, is_hint=is_bare and self.values.is_one_of_many(m)) for m in whole]
 
     def _follow_pins(self, links: Links) -> None:
         """A phrase followed by one of its meanings in square brackets has that meaning alone."""
@@ -143,10 +160,8 @@ class Linker:
                 continue
             pin = links.question[end + 2 : close]
             if pinned := [each for each in meanings if name_of(each.sense, self._catalog) == pin]:
-                after = sum(token.start < close for token in links.tokens)
-                for span in [span for span in links.meanings if span[0] < after and span[1] > first]:
-                    del links.meanings[span]
-                links.meanings[first, after] = [replace(each, cost=0, is_guess=False) for each in pinned]
+                span = first, sum(token.start < close for token in links.tokens)
+                links.settle(span, [replace(each, cost=0, is_guess=False) for each in pinned])
 
     def _prune(self, links: Links) -> None:
         """In a wide schema, a common name keeps only its meanings near the tables that the question points to."""

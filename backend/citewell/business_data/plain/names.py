@@ -33,7 +33,7 @@ def name_of(sense: Sense, catalog: Catalog) -> str:
 def column_name(table: str, column: str, catalog: Catalog) -> str:
     facts = catalog.tables[table]
     own = " ".join(facts.columns[column].words)
-    return own if own.startswith(facts.noun) else f"{facts.noun} {own}"
+    return own if own.startswith(facts.noun) or len(catalog.tables) == 1 else f"{facts.noun} {own}"
 
 
 def formula_words(formula: Formula, catalog: Catalog) -> str:

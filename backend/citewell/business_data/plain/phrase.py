@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewell.business_data.plain.request import Amount
-from citewell.business_data.plain.senses import Cue, CueName, Link, Mention, Sense
+from citewell.business_data.plain.senses import Cue, CueName, Filler, Link, Mention, Sense
 
 
 @dataclass(eq=False)
@@ -14,32 +14,33 @@ class Item:
     first: int = -9
     after: int = -9
     text: str = ""
+    lead: str = ""
+    """The small words before it."""
     is_plural: bool = False
     is_verb: bool = False
+    is_set_off: bool = False
     is_hint: bool = False
+    is_guess: bool = False
     role: Link | None = None
 
     def is_cue(self, *names: CueName) -> bool:
         return isinstance(self.sense, Cue) and self.sense.name in names
 
     def touches(self, later: "Item") -> bool:
-        return self.after == later.first
+        return self.after == later.first and not later.is_set_off
 
 
 class Phrase:
     def __init__(self, mentions: list[Mention]) -> None:
-        self.items = [
-            Item(
-                each.sense,
-                each.first,
-                each.after,
-                each.text.lower(),
-                each.is_plural,
-                each.is_verb,
-                each.meaning.is_hint,
-            )
-            for each in mentions
-        ]
+        self.items: list[Item] = []
+        lead = ""
+        for each in mentions:
+            if isinstance(each.sense, Filler):
+                lead = f"{lead} {each.text.lower()}".strip()
+                continue
+            grammar = each.is_plural, each.is_verb, each.is_set_off, each.meaning.is_hint, each.meaning.is_guess
+            self.items.append(Item(each.sense, each.first, each.after, each.text.lower(), lead, *grammar))
+            lead = ""
 
     def __iter__(self) -> Iterator[Item]:
         """Items may be taken out meanwhile."""

@@ -1,9 +1,11 @@
 """From the mentions of one reading to a request. Every mention must find its place."""
 
+import re
 from dataclasses import replace
 
 from citewell.business_data.plain.catalog import Catalog
 from citewell.business_data.plain.conditions import take_conditions
+from citewell.business_data.plain.english import SUMS_OF_MONEY
 from citewell.business_data.plain.phrase import Item, Phrase
 from citewell.business_data.plain.qualifiers import take_qualifiers
 from citewell.business_data.plain.request import (
@@ -17,7 +19,8 @@ from citewell.business_data.plain.request import (
     Noun,
     Request,
 )
-from citewell.business_data.plain.senses import Attribute, Cue, Entity, Extreme, Formula, Grain, Mention
+from citewell.business_data.plain.senses import Attribute, Cue, Entity, Extreme, Formula, Grain, Mention, Value
+from citewell.business_data.plain.words import singular
 
 _FUNCTIONS: dict[object, Function] = {Cue("count"): "count", Cue("sum"): "sum", Cue("average"): "average"}
 _SPARE_WORD = 0.7
@@ -37,6 +40,8 @@ class _Phrasing:
     def run(self) -> Request:
         phrase, request = self._phrase, self._request
         phrase.take_cues("only", "instead")
+        self._check_neighbours()
+        request.asks_for_contents = any(re.match(r"(is )?(in|on)\b", item.lead) for item in phrase.items[1:2])
         take_qualifiers(phrase, request, self._catalog)
         take_conditions(phrase, request, self._catalog)
         self._settle_hints()
@@ -48,6 +53,41 @@ class _Phrasing:
         self._take_extreme()
         self._take_rest()
         return request
+
+    def _check_neighbours(self) -> None:
+        """Two columns side by side are one name, and a guess is no good for a word that qualifies another."""
+        phrase = self._phrase
+        for item in phrase:
+            after = phrase.after(item)
+            if item.is_hint and isinstance(item.sense, Value) and not self._is_borne_out(item):
+                raise NoReadingError
+            if not item.touches(after) or after.is_hint or after.is_verb:
+                continue
+            is_plain = not (item.is_hint or item.is_verb)
+            if isinstance(item.sense, Attribute) and isinstance(after.sense, Attribute) and is_plain:
+                if item.sense.column != after.sense.column:
+                    raise NoReadingError
+            elif (
+                (isinstance(item.sense, Attribute) and item.text == "total" and isinstance(after.sense, Formula))
+                or (item.is_guess and isinstance(item.sense, Attribute) and isinstance(after.sense, Entity | Attribute))
+                or (isinstance(item.sense, Extreme) and item.sense.target and after.is_cue("count", "sum"))
+            ):
+                raise NoReadingError
+
+    def _is_borne_out(self, item: Item) -> bool:
+        """Whether the question also names something close to the table that holds this value."""
+        assert isinstance(item.sense, Value)
+        for other in self._phrase:
+            sense = other.sense
+            is_named = isinstance(sense, Entity) or (isinstance(sense, Attribute) and sense.unit is None)
+            if isinstance(sense, Formula) or (
+                is_named and self._is_near(item.sense.table, getattr(sense, "table", ""))
+            ):
+                return True
+        return len(self._phrase.items) == 1
+
+    def _is_near(self, one: str, other: str) -> bool:
+        return any(len(path) <= 2 for path in self._catalog.joins.paths(one, other))
 
     def _settle_hints(self) -> None:
         phrase = self._phrase
@@ -66,6 +106,9 @@ class _Phrasing:
 
     def _make_amounts(self) -> None:
         phrase = self._phrase
+        for item in phrase:
+            if item.text == "headcount" and isinstance(item.sense, Entity):
+                item.sense = Amount("count", item.sense)
         for cue in reversed(list(phrase)):
             if (function := _FUNCTIONS.get(cue.sense)) is None:
                 continue
@@ -87,10 +130,12 @@ class _Phrasing:
                 return amount
             case Amount() as amount if function == "sum":
                 return amount
-            case Entity() as entity if function == "count" or (function == "sum" and not is_of and item.is_plural):
+            case Entity() as entity if function == "count" or (function == "sum" and not is_of and _is_tally(item)):
                 self._request.cost += 0.3 * (function == "sum")
                 return Amount("count", entity)
-            case Entity(table) if worth := self._catalog.amount_of(table):
+            case Entity(table) if not any(map(self._is_figure, self._phrase)) and (
+                worth := self._catalog.amount_of(table)
+            ):
                 self._request.cost += 0.6
                 self._request.named.append(Entity(table))
                 return Amount(function, worth)
@@ -107,7 +152,8 @@ class _Phrasing:
     def _apply_from_afar(self, cue: Item, function: Function) -> None:
         """ "Weights by month, summed", or "parcel count"."""
         phrase, before = self._phrase, self._phrase.before(cue)
-        figures = [item for item in phrase if self._is_figure(item)]
+        is_before_a_noun = cue.touches(after := phrase.after(cue)) and isinstance(after.sense, Grain | Attribute)
+        figures = [item for item in phrase if self._is_figure(item) and not is_before_a_noun]
         if function == "count" and isinstance(before.sense, Entity) and not phrase.before(before).is_cue("each"):
             before.sense = Amount("count", before.sense)
         elif function == "count":
@@ -123,6 +169,10 @@ class _Phrasing:
             self._request.cost += _SPARE_WORD
         elif function == "average" and phrase.holds(Amount):
             self._request.is_averaged = True
+        elif len(tables := list(self._catalog.tables.values())) == 1 and len(tables[0].totals) == 1:
+            cue.sense = Amount(function, Attribute(tables[0].name, tables[0].totals[0]))
+            self._request.cost += 2 * _SPARE_WORD
+            return
         else:
             raise NoReadingError(f"Say what to take the {function} of.")
         phrase.take(cue)
@@ -250,12 +300,23 @@ class _Phrasing:
             return
         if self._is_amount(after) or is_dated:
             request.order = self._as_amount(after)
+            if not has_subject and not request.limit and not after.touches(phrase.after(after)):
+                # "The highest price of any product" asks for the price.
+                owners = [each for each in phrase if isinstance(each.sense, Entity)]
+                request.named += [each.sense for each in owners if isinstance(each.sense, Entity)]
+                phrase.take(*owners)
             phrase.take(after)
-        elif has_subject and extreme.kind == "amount" and isinstance(after.sense, Entity | Attribute):
+        elif (
+            extreme.kind == "amount"
+            and isinstance(after.sense, Entity | Attribute)
+            and (has_subject or after.is_plural)
+        ):
+            if not has_subject and not request.groups:
+                raise NoReadingError
             request.order = Amount("count", after.sense)
             phrase.take(after)
         elif amounts := [each for each in (before, *phrase) if self._is_amount(each)]:
-            if extreme.kind in ("amount", "rank"):
+            if extreme.kind in ("amount", "rank", "size"):
                 request.order = self._as_amount(amounts[0])
                 phrase.take(amounts[0])
 
@@ -273,8 +334,13 @@ class _Phrasing:
                 case Amount() | Formula():
                     request.amounts.append(self._as_amount(item))
                 case Attribute() as attribute:
+                    is_added = phrase.before(item).is_cue("and") or item.is_set_off or "their" in item.lead
+                    if request.amounts and not (is_added or request.extreme):
+                        raise NoReadingError
+                    if item.lead.endswith(("the", "a")) and request.shown and not is_added and "with" not in item.lead:
+                        request.cost += 1.5 * (not self._is_figure(item))
                     request.shown.append(attribute)
-                    request.is_listed |= item.is_plural and self._is_figure(item) and attribute.unit is None
+                    request.is_listed |= item.is_plural and self._is_made_plural(item, attribute)
                 case Entity() as entity:
                     self._place_entity(item, entity)
                 case Grain() as grain:
@@ -283,9 +349,15 @@ class _Phrasing:
                     pass
                 case _:
                     raise NoReadingError
+        if (
+            phrase.items
+            and phrase.items[0].is_cue("who")
+            and not (request.shown and self._is_someone(request.shown[0]))
+        ):
+            raise NoReadingError
         if asks_when and not any(self._is_date(noun) for noun in request.shown):
             raise NoReadingError
-        if any(item.is_cue("how much") for item in phrase) and not figures and not request.order:
+        if any(item.is_cue("how much") for item in phrase) and not (figures or request.order or request.extreme):
             raise NoReadingError("Say which amount you mean.")
 
     def _place_entity(self, item: Item, entity: Entity) -> None:
@@ -295,10 +367,22 @@ class _Phrasing:
         is_ranked = request.ranks_rows and not item.is_plural
         if entity in request.shown or entity in request.groups:
             return
+        is_taken |= not request.extreme and any(each.is_cue("how much") for each in self._phrase) and item.is_plural
         if (not is_taken and not request.amounts) or self._phrase.before(item).is_cue("and") or is_ranked:
             request.shown.append(entity)
         else:
             request.conditions.append(Has(entity))
+
+    def _is_made_plural(self, item: Item, attribute: Attribute) -> bool:
+        """ "Weights" asks for each row's, but "hours" may well be a total."""
+        facts = self._catalog.column(attribute)
+        return facts.is_number and not facts.unit and list(facts.words) == facts.nouns and not facts.is_quantity
+
+    def _is_someone(self, noun: Noun) -> bool:
+        if isinstance(noun, Entity):
+            return bool(self._catalog.tables[noun.table].labels)
+        last = self._catalog.column(noun).nouns[-1] if isinstance(noun, Attribute) else ""
+        return last.endswith(("er", "or", "ist", "ee", "ent", "name", "by", "rep", "contact"))
 
     def _is_date(self, noun: Noun) -> bool:
         return isinstance(noun, Attribute) and self._catalog.column(noun).is_time
@@ -319,3 +403,8 @@ class _Phrasing:
     def _as_amount(self, item: Item) -> Amount:
         assert isinstance(item.sense, Amount | Attribute | Formula)
         return item.sense if isinstance(item.sense, Amount) else Amount(None, item.sense)
+
+
+def _is_tally(item: Item) -> bool:
+    """ "Total parcels" is their number, but "total payments" is money."""
+    return item.is_plural and singular(item.text.split()[-1]) not in SUMS_OF_MONEY

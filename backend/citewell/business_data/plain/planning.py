@@ -6,8 +6,9 @@ import sqlglot
 from sqlglot import exp
 
 from citewell.business_data.plain.catalog import Catalog
-from citewell.business_data.plain.joins import Path, Step, goes_up, step_cost
+from citewell.business_data.plain.joins import Path, Step, goes_up, path_cost, step_cost
 from citewell.business_data.plain.lexicon import role_words
+from citewell.business_data.plain.outlining import Outline, outline_of
 from citewell.business_data.plain.query import (
     Bound,
     Computed,
@@ -15,6 +16,7 @@ from citewell.business_data.plain.query import (
     Field,
     Filter,
     IsSet,
+    Like,
     Measure,
     OneOf,
     Operand,
@@ -27,16 +29,18 @@ from citewell.business_data.plain.request import (
     Condition,
     During,
     Has,
+    Holds,
     Is,
     NoReadingError,
     Noun,
     Request,
 )
 from citewell.business_data.plain.senses import Attribute, Entity, Formula, Grain, Link
-from citewell.business_data.plain.shaping import Shape, shape_of
 
 _MOST_DETAILS = 12
-_WHOLE_FOR_A_PART = 2.0
+_WHOLE_FOR_A_PART, _UNLIKELY, _ASIDE = 2.0, 2.0, 0.8
+_LONGEST_ASIDE = 2
+"""Steps to a table that a question names and does nothing with."""
 
 
 @dataclass(frozen=True)
@@ -48,23 +52,24 @@ class Plan:
 class TwoWaysError(NoReadingError):
     """Two keys lead to one table, and the question names neither."""
 
-    def __init__(self, table: str, ways: list[str]) -> None:
+    def __init__(self, table: str, ways: list[str], cost: float) -> None:
         super().__init__(f"There is more than one way to reach {table}.")
         self.ways = ways
+        self.cost = cost
 
 
 def plan(request: Request, catalog: Catalog) -> Plan:
-    shape = shape_of(request, catalog)
-    planned = _Planning(request, shape, catalog).run()
+    outline = outline_of(request, catalog)
+    planned = _Planning(request, outline, catalog).run()
     if planned.query.measures and not all(map(goes_up, planned.query.paths())):
-        finer = _from_lines(shape, catalog)
-        if finer != shape:
+        finer = _from_lines(outline, catalog)
+        if finer != outline:
             other = _Planning(request, finer, catalog).run()
             return min(planned, other, key=lambda each: sum(not goes_up(path) for path in each.query.paths()))
     return planned
 
 
-def _from_lines(shape: Shape, catalog: Catalog) -> Shape:
+def _from_lines(outline: Outline, catalog: Catalog) -> Outline:
     """An order's total cannot be split by product, but the totals of its lines can."""
 
     def finer(amount: Amount) -> Amount:
@@ -72,32 +77,34 @@ def _from_lines(shape: Shape, catalog: Catalog) -> Shape:
         is_split = amount.function == "sum" and isinstance(target, Formula) and target.finer
         return Amount("sum", target.finer) if is_split and isinstance(target, Formula) else amount
 
-    having = [replace(each, amount=finer(each.amount)) for each in shape.having]
-    return replace(shape, amounts=[*map(finer, shape.amounts)], having=having, order=shape.order and finer(shape.order))
+    having = [replace(each, amount=finer(each.amount)) for each in outline.having]
+    return replace(
+        outline, amounts=[*map(finer, outline.amounts)], having=having, order=outline.order and finer(outline.order)
+    )
 
 
 class _Planning:
-    def __init__(self, request: Request, shape: Shape, catalog: Catalog) -> None:
+    def __init__(self, request: Request, outline: Outline, catalog: Catalog) -> None:
         self._request = request
-        self._shape = shape
+        self._outline = outline
         self._catalog = catalog
-        present = [each.what for each in shape.conditions if isinstance(each, Has)]
-        things = [*request.named, *shape.nouns, *present, request.sale]
+        present = [each.what for each in outline.conditions if isinstance(each, Has)]
+        things = [*request.named, *outline.nouns, *present, request.sale]
         self._entities = [each for each in things if isinstance(each, Entity)]
         self._roles = frozenset(
-            each.role for each in [*self._entities, *shape.conditions] if isinstance(each, Entity | Is) and each.role
+            each.role for each in [*self._entities, *outline.conditions] if isinstance(each, Entity | Is) and each.role
         )
         self._named = frozenset(each.table for each in self._entities)
         self._base = self._choose_base()
 
     def run(self) -> Plan:
-        request, shape = self._request, self._shape
-        measures = tuple(map(self._measure, shape.amounts))
-        filters = [self._filter(condition) for condition in shape.conditions]
-        columns = [field for noun in shape.nouns for field in self._shown(noun)]
+        request, outline = self._request, self._outline
+        measures = tuple(map(self._measure, outline.amounts))
+        filters = [self._filter(condition) for condition in outline.conditions]
+        columns = [field for noun in outline.nouns for field in self._shown(noun)]
         order: Operand | Measure | None = None
-        if shape.order:
-            order = self._measure(shape.order) if shape.order.function else self._operand(shape.order.target)
+        if outline.order:
+            order = self._measure(outline.order) if outline.order.function else self._operand(outline.order.target)
         if not measures:
             compared = [each.test.operand for each in filters if isinstance(each.test, Bound)]
             columns += [
@@ -110,46 +117,46 @@ class _Planning:
         query = Query(
             self._base,
             tuple(dict.fromkeys(columns)),
-            tuple(field for noun in shape.nouns if measures for field in self._keys(noun)),
+            tuple(field for noun in outline.nouns if measures for field in self._keys(noun)),
             measures,
             (),
-            tuple(map(self._filter, shape.having)),
+            tuple(map(self._filter, outline.having)),
             order,
             request.is_descending
             if request.is_descending is not None
             else isinstance(order, Measure) or self._is_figure(order),
-            shape.limit,
-            tuple(field for noun in shape.limit_within for field in self._shown(noun)),
+            outline.limit,
+            tuple(field for noun in outline.limit_within for field in self._shown(noun)),
             not measures and not order and not self._has_rows(),
-            shape.overall,
+            outline.overall,
         )
         query = replace(query, filters=self._needed(filters, query))
-        return Plan(query, shape.cost + self._cost(query))
+        return Plan(query, outline.cost + self._cost(query))
 
     def _choose_base(self) -> str:
-        shape = self._shape
-        if shape.amounts:
-            tables = [amount.target.table for amount in shape.amounts if amount.target]
+        outline = self._outline
+        if outline.amounts:
+            tables = [amount.target.table for amount in outline.amounts if amount.target]
         else:
-            things = [*shape.nouns, *([shape.order.target] if shape.order else [])]
+            things = [*outline.nouns, *([outline.order.target] if outline.order else [])]
             tables = [each.table for each in things if isinstance(each, Entity | Attribute | Formula)]
-            if not self._has_rows() and shape.nouns and isinstance(shape.nouns[0], Attribute) and not shape.order:
-                tables = [each.table for each in shape.nouns if isinstance(each, Attribute)]
+            if not self._has_rows() and outline.nouns and isinstance(outline.nouns[0], Attribute) and not outline.order:
+                tables = [each.table for each in outline.nouns if isinstance(each, Attribute)]
         if not tables:
             raise NoReadingError
         for base in tables:
             if all(any(map(goes_up, self._catalog.joins.paths(base, table))) for table in tables):
                 return base
-        if shape.amounts:
+        if outline.amounts:
             raise NoReadingError("These amounts come from different tables. Ask for one at a time.")
         return tables[0]
 
     def _has_rows(self) -> bool:
         """Whether rows are listed, and not the different values of a column."""
-        nouns = self._shape.nouns
+        nouns = self._outline.nouns
         first = nouns[0] if nouns else None
         is_text = isinstance(first, Attribute) and self._catalog.column(first).column.kind == "text"
-        return not (is_text and all(isinstance(noun, Entity) for noun in nouns[1:]) and not self._shape.order)
+        return not (is_text and all(isinstance(noun, Entity) for noun in nouns[1:]) and not self._outline.order)
 
     def _path(self, table: str, role: Link | None = None) -> Path:
         if role and role.table == role.to_table:
@@ -163,7 +170,9 @@ class _Planning:
         if len(ways) > 1:
             forks = next(steps for steps in zip(*ways, strict=False) if steps[0] != steps[1])
             raise TwoWaysError(
-                noun, [" ".join(role_words(s.link, self._catalog)) or self._catalog.tables[s.table].noun for s in forks]
+                noun,
+                [" ".join(role_words(s.link, self._catalog)) or self._catalog.tables[s.table].noun for s in forks],
+                path_cost(ways[0]),
             )
         return ways[0]
 
@@ -171,7 +180,7 @@ class _Planning:
         """The key by which the rows asked for are referred to from their own table, as a manager is."""
         first = next((each for each in [*self._request.shown, *self._request.named] if isinstance(each, Entity)), None)
         is_self = first and first.role and first.role.table == first.table == self._base
-        return first.role if first and is_self and not self._shape.amounts else None
+        return first.role if first and is_self and not self._outline.amounts else None
 
     def _entity_path(self, entity: Entity) -> Path:
         return () if entity.role and entity.role == self._superior() else self._path(entity.table, entity.role)
@@ -184,11 +193,11 @@ class _Planning:
             return [replace(date, grain=noun.name)]
         if isinstance(noun, Attribute):
             return [self._operand(noun)]
-        if not self._shape.amounts and not self._has_rows():
+        if not self._outline.amounts and not self._has_rows():
             return []
         facts, path = self._catalog.tables[noun.table], self._entity_path(noun)
         names = facts.labels or facts.key
-        is_alone = not self._shape.amounts and not any(isinstance(each, Attribute) for each in self._shape.nouns)
+        is_alone = not self._outline.amounts and not any(isinstance(each, Attribute) for each in self._outline.nouns)
         if not names or (is_alone and not facts.labels):
             names = list(dict.fromkeys([*[*facts.columns][:_MOST_DETAILS], *facts.totals]))
         return [Field(path, Attribute(noun.table, name)) for name in names]
@@ -236,6 +245,8 @@ class _Planning:
                 path = (Step(superior, is_up=False),) if superior else self._path(value.table, role)
                 fields = tuple(Field(path, Attribute(value.table, column)) for column in value.columns)
                 return Filter(OneOf(fields, value.rows), condition.is_negated)
+            case Holds(attribute, pattern):
+                return Filter(Like(Field(self._path(attribute.table), attribute), pattern), condition.is_negated)
             case During(periods):
                 date = self._date()
                 days = [day for period in periods for day in (period.start, period.end) if day]
@@ -269,7 +280,7 @@ class _Planning:
     def _needed(self, filters: list[Filter], query: Query) -> tuple[Filter, ...]:
         """A table that is on the way to something else need not be asked for again."""
         request = self._request
-        asked = [*request.named, *(noun for noun in self._shape.nouns if isinstance(noun, Entity))]
+        asked = [*request.named, *(noun for noun in self._outline.nouns if isinstance(noun, Entity))]
         if request.sale and not self._is_event(self._base):
             asked.append(request.sale)
         filters = filters + [Filter(Exists(self._entity_path(entity))) for entity in asked]
@@ -280,6 +291,9 @@ class _Planning:
             paths = [*query.paths(), *(other.path for other in kept)]
             if each not in kept and each.path and not any(path[: len(each.path)] == each.path for path in paths):
                 kept.append(each)
+        below = [each for each in kept if not goes_up(each.path) and not isinstance(each.test, Exists)]
+        if len(below) > 1 and any(each.is_negated for each in below):
+            raise NoReadingError("I cannot combine “not” with another condition on related rows.")
         alternatives = [each.test.fields for each in kept if isinstance(each.test, OneOf) and not each.is_negated]
         if len(alternatives) > len(set(alternatives)):
             raise NoReadingError
@@ -291,13 +305,19 @@ class _Planning:
         if any(measure.function == "sum" for measure in query.measures):
             cost += _WHOLE_FOR_A_PART * any(not goes_up(column.path) for column in query.columns)
         for each in query.filters:
-            # Nobody counts or lists things by their own name.
-            if isinstance(each.test, OneOf) and not each.path and self._is_about_many(query):
-                cost += 2 * (each.test.fields[0].attribute.column in self._catalog.tables[self._base].labels)
+            if isinstance(each.test, OneOf) and self._is_counted_by_own_name(each.test.fields[0], query):
+                cost += _UNLIKELY
+            elif isinstance(each.test, Exists) and not self._request.sale:
+                if len(each.path) > _LONGEST_ASIDE:
+                    raise NoReadingError
+                cost += _ASIDE
         return cost
 
-    def _is_about_many(self, query: Query) -> bool:
-        return Measure("count", None) in query.measures or self._shape.nouns == [Entity(self._base)]
+    def _is_counted_by_own_name(self, field: Field, query: Query) -> bool:
+        table = field.attribute.table
+        is_counted = not field.path and Measure("count", None) in query.measures
+        is_listed = self._outline.nouns == [Entity(table)] and (query.overall or not (query.measures or field.path))
+        return bool(is_counted or is_listed) and field.attribute.column in self._catalog.tables[table].labels
 
     def _is_figure(self, operand: Operand | Measure | None) -> bool:
         return isinstance(operand, Computed) or (

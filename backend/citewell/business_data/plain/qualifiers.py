@@ -3,7 +3,16 @@
 from citewell.business_data.plain.catalog import Catalog
 from citewell.business_data.plain.phrase import Item, Phrase
 from citewell.business_data.plain.request import Request
-from citewell.business_data.plain.senses import Attribute, Entity, Extreme, Formula, Grain, Period, Value
+from citewell.business_data.plain.senses import (
+    Attribute,
+    Entity,
+    Extreme,
+    Formula,
+    Grain,
+    Period,
+    Value,
+    is_same_column,
+)
 from citewell.business_data.plain.words import value_key
 
 _NAMED_KIND, _FITS, _MISFIT = -2.2, -0.4, 0.4
@@ -35,15 +44,11 @@ def _merge_repeats(phrase: Phrase) -> None:
                 continue
             if isinstance(one, Formula) and one == two and (other.is_hint or not item.is_hint):
                 phrase.take(other)
-            elif isinstance(one, Attribute) and isinstance(two, Attribute) and _is_same(one, two):
+            elif isinstance(one, Attribute) and isinstance(two, Attribute) and is_same_column(one, two):
                 is_unit_of_a_number = two.unit and phrase.before(other).text[-1:].isdigit()
                 if not item.is_hint and (other.is_hint or (two.unit and not is_unit_of_a_number)):
                     item.sense = two if two.unit else one
                     phrase.take(other)
-
-
-def _is_same(one: Attribute, two: Attribute) -> bool:
-    return (one.table, one.column) == (two.table, two.column)
 
 
 def _point_self_reference(phrase: Phrase, item: Item, entity: Entity) -> None:
@@ -84,7 +89,7 @@ def _take_kind(phrase: Phrase, item: Item, value: Value, request: Request, catal
     """The noun in "the colour red" or "the Acme account"."""
     is_name = value.columns[0] in catalog.tables[value.table].labels
     for other in phrase:
-        is_its_column = isinstance(other.sense, Attribute) and _is_same(
+        is_its_column = isinstance(other.sense, Attribute) and is_same_column(
             other.sense, Attribute(value.table, value.columns[0])
         )
         if is_its_column and (other.is_hint or other.is_verb):
@@ -105,20 +110,18 @@ def _take_kind(phrase: Phrase, item: Item, value: Value, request: Request, catal
         elif isinstance(other.sense, Entity) and other.sense.table == value.table and not other.is_hint:
             role = other.sense.role
             if not is_name:
-                request.cost += _FITS * is_touching
+                request.cost += _FITS * (is_touching or (other is before and other.is_plural))
             elif is_touching and not other.is_plural and not (role and role.table == value.table):
                 request.cost += _NAMED_KIND
                 item.role = role
                 phrase.take(other)
     stored = value.rows[0][0].lower()
     is_made_plural = item.text != stored and value_key(item.text.split()) == stored
-    if (
-        is_made_plural
-        and not is_name
-        and not (item.touches(phrase.after(item)) and isinstance(phrase.after(item).sense, Entity))
-    ):
+    is_picked = before.touches(item) and before.text in ("which", "what", "each", "per")
+    qualifies = item.touches(phrase.after(item)) and isinstance(phrase.after(item).sense, Entity | Attribute | Value)
+    if (is_made_plural or is_picked) and not is_name and not qualifies:
         # "Senior engineers" are rows of the table that holds that title.
-        rows = Item(Entity(value.table), item.after, item.after, is_plural=True)
+        rows = Item(Entity(value.table), item.after, item.after, is_plural=is_made_plural)
         phrase.items.insert(phrase.items.index(item) + 1, rows)
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from citewell.business_data.plain.joins import Path
 from citewell.business_data.plain.request import Function
-from citewell.business_data.plain.senses import Attribute, Formula, GrainName, Operator, Period
+from citewell.business_data.plain.senses import Attribute, Formula, GrainName, Operator, Pattern, Period
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ class OneOf:
 
 
 @dataclass(frozen=True)
+class Like:
+    field: Field
+    pattern: Pattern
+
+
+@dataclass(frozen=True)
 class Within:
     field: Field
     periods: tuple[Period, ...]
@@ -66,7 +72,7 @@ class Exists:
 
 @dataclass(frozen=True)
 class Filter:
-    test: OneOf | Within | Bound | IsSet | Exists
+    test: OneOf | Like | Within | Bound | IsSet | Exists
     is_negated: bool = False
 
     @property
@@ -74,7 +80,7 @@ class Filter:
         match self.test:
             case OneOf(fields):
                 return fields[0].path
-            case Within(field) | IsSet(field):
+            case Like(field) | Within(field) | IsSet(field):
                 return field.path
             case Bound(operand):
                 return () if isinstance(operand, Measure) else operand.path

@@ -12,6 +12,7 @@ from citewell.business_data.plain.senses import (
     Link,
     Number,
     Operator,
+    Pattern,
     Period,
     Value,
 )
@@ -61,7 +62,14 @@ class Has:
     is_negated: bool = False
 
 
-Condition = Is | During | Compared | Has
+@dataclass(frozen=True)
+class Holds:
+    attribute: Attribute
+    pattern: Pattern
+    is_negated: bool = False
+
+
+Condition = Is | Holds | During | Compared | Has
 
 
 @dataclass
@@ -85,6 +93,8 @@ class Request:
     is_distinct: bool = False
     is_listed: bool = False
     """Rows were asked for, not their total."""
+    asks_for_contents: bool = False
+    """As in "what is in …"."""
     is_averaged: bool = False
     """Over its groups."""
     cost: float = 0

@@ -47,6 +47,13 @@ class Attribute:
     """The one that was asked for."""
 
 
+def is_same_column(one: object, two: object) -> bool:
+    """Whatever the unit."""
+    if isinstance(one, Attribute) and isinstance(two, Attribute):
+        return (one.table, one.column) == (two.table, two.column)
+    return False
+
+
 @dataclass(frozen=True)
 class Formula:
     """A measure that an admin defined, or one that the schema suggests."""
@@ -65,6 +72,12 @@ class Value:
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     """Its spellings, each with one text for each column."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    text: str
+    place: Literal["anywhere", "start", "end"]
 
 
 @dataclass(frozen=True)
@@ -128,6 +141,7 @@ Sense = (
     | Attribute
     | Formula
     | Value
+    | Pattern
     | Flag
     | Period
     | Number
@@ -159,6 +173,8 @@ class Mention:
     meaning: Meaning
     is_plural: bool = False
     is_verb: bool = False
+    is_set_off: bool = False
+    """By a comma before it."""
 
     @property
     def sense(self) -> Sense:

@@ -4,6 +4,7 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
 from citewell.business_data.plain.catalog import Catalog
 from citewell.business_data.plain.english import COUNTRIES
@@ -16,7 +17,7 @@ Place = tuple[str, str]
 _FEW_VALUES = 100
 _MOST_SEARCHED_BY_WORD = 5000
 _MOST_PARTIAL = 5
-_FREE_TEXT, _NAMESAKE, _PARTIAL = 1.6, 2.0, 2.0
+_FREE_TEXT, _NAMESAKE, _PARTIAL = 2.0, 2.0, 2.0
 
 
 class ValueIndex:
@@ -28,7 +29,7 @@ class ValueIndex:
         for place, column in catalog.values.items():
             for value in column.values:
                 key = value_key([token.word for token in tokens_of(value)])
-                if key not in self._whole and len(column.values) <= _MOST_SEARCHED_BY_WORD:
+                if key not in self._whole and len(column.values) <= _MOST_SEARCHED_BY_WORD and "@" not in value:
                     for word in set(key.split()) - {key}:
                         self._by_word[word].append(key)
                 self._whole[key].append((place, value))
@@ -50,7 +51,7 @@ class ValueIndex:
         for value in found:
             by_column[value.table, value.columns[0]].append(value)
         return [
-            Meaning(value, _PARTIAL + self._cost(value), is_guess=True)
+            Meaning(value, _PARTIAL + (not in_names) * 1.5 + self._cost(value), is_guess=True)
             for place, values in by_column.items()
             if len(values) <= _MOST_PARTIAL and (self._is_category(place) or (in_names and self._is_label(place)))
             for value in values
@@ -58,7 +59,7 @@ class ValueIndex:
 
     def similar(self, words: list[str]) -> list[str]:
         key = value_key(words)
-        near = difflib.get_close_matches(key, self._by_shape.get(key[:1], [])[:5000], n=3, cutoff=0.8)
+        near = difflib.get_close_matches(key, self._by_shape.get(key[:1], [])[:5000], n=3, cutoff=0.82)
         return [self._whole[each][0][1] for each in near]
 
     @cached_property
@@ -86,10 +87,12 @@ class ValueIndex:
 
     def _full_names(self, words: list[str]) -> Iterator[Meaning]:
         for cut in range(1, len(words) if len(words) <= 5 and self._persons else 0):
-            firsts, lasts = (dict(self._whole.get(value_key(part), [])) for part in (words[:cut], words[cut:]))
-            for table, (first, last) in self._persons:
-                if (table, first) in firsts and (table, last) in lasts:
-                    yield Meaning(Value(table, (first, last), ((firsts[table, first], lasts[table, last]),)))
+            firsts, lasts = (self._whole.get(value_key(part), []) for part in (words[:cut], words[cut:]))
+            for table, (first, last) in self._persons if firsts and lasts else []:
+                given = [value for place, value in firsts if place == (table, first)]
+                family = [value for place, value in lasts if place == (table, last)]
+                if given and family:
+                    yield Meaning(Value(table, (first, last), tuple(product(given, family))))
 
     def _cost(self, value: Value) -> float:
         place = value.table, value.columns[0]
@@ -97,6 +100,10 @@ class ValueIndex:
 
     def _is_label(self, place: Place) -> bool:
         return place[1] in self._catalog.tables[place[0]].labels
+
+    def is_one_of_many(self, meaning: Meaning) -> bool:
+        value = meaning.sense
+        return isinstance(value, Value) and not self._is_category((value.table, value.columns[0]))
 
     def _is_category(self, place: Place) -> bool:
         return len(self._catalog.values[place].values) <= _FEW_VALUES

@@ -15,6 +15,7 @@ from citewell.business_data.plain.query import (
     Field,
     Filter,
     IsSet,
+    Like,
     Measure,
     OneOf,
     Operand,
@@ -26,6 +27,7 @@ from citewell.core.results import Cell, ResultTable
 
 _FUNCTIONS = {"sum": "total", "average": "average", "minimum": "lowest", "maximum": "highest", "count": "number of"}
 _OPERATORS = {"=": "", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least ", "between": "between "}
+_PLACES = {"anywhere": "contains", "start": "starts with", "end": "ends with"}
 _MOST_NAMED = 5
 _LONGEST_HEADING = 56
 _NOTHING = "No rows match."
@@ -56,7 +58,7 @@ def reading_words(query: Query, catalog: Catalog) -> str:
     if tests := [words.test(each) for each in (*query.filters, *query.having)]:
         parts.append(f"where {_listed(tests)}")
     if query.order:
-        end = "highest" if query.is_descending else "lowest"
+        end = words.end()
         within = (
             f" in each {_listed(list(dict.fromkeys(map(words.group, query.limit_within))))}"
             if query.limit_within
@@ -100,12 +102,12 @@ def sentence(query: Query, catalog: Catalog, table: ResultTable) -> str:
 
     rows, first = table.rows, _listed([*map(named, table.rows[:_MOST_NAMED])])
     if query.order and query.limit and not query.limit_within:
-        end = "highest" if query.is_descending else "lowest"
+        end = words.end()
         more = f", of {len(rows):,} in all" if len(rows) > _MOST_NAMED else ""
         return f"{_capital(end)} {words.short(query.order)}: {first}{more}."
     count = f"{'More than ' * table.is_cut}{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"
-    if query.measures and len(rows) > _MOST_NAMED and not table.is_cut:
-        highest = max(rows, key=lambda row: row[width] if isinstance(row[width], int | float) else float("-inf"))  # type: ignore[arg-type,return-value]
+    if query.measures and len(rows) > _MOST_NAMED and not table.is_cut and table.kinds[width] == "number":
+        highest = max(rows, key=lambda row: _size(row[width]))
         return f"{count}. The {words.short(query.measures[0])} is highest for {named(highest)}."
     return f"{first}." if len(rows) <= _MOST_NAMED and width <= 3 else f"{count}."
 
@@ -139,7 +141,7 @@ class _Words:
                 return (
                     name
                     if is_said
-                    else f"{'sum of' if function == 'sum' and 'total' in name else _FUNCTIONS[function]} {name}"
+                    else f"{'sum of' if function == 'sum' and 'total' in name else self._function(function, operand)} {name}"
                 )
             case Computed():
                 return thing.formula.name
@@ -157,8 +159,10 @@ class _Words:
         match thing:
             case Measure("count", Field() as field):
                 return self.short(thing).replace("number of", "number of different", 1) + self._way(field.path)
+            case Measure(function, Computed() as operand) if function == operand.formula.aggregate:
+                return f"{operand.formula.name} ({function} of the {formula_words(operand.formula, self._catalog)})"
             case Measure(function, Field() | Computed() as operand):
-                return f"{'sum' if function == 'sum' else _FUNCTIONS[function]} {'of ' * (function in ('sum', 'average'))}{self.long(operand)}"
+                return f"{'sum' if function == 'sum' else self._function(function, operand)} {'of ' * (function in ('sum', 'average'))}{self.long(operand)}"
             case Computed(formula=formula):
                 return f"{formula.name} ({formula_words(formula, self._catalog)})"
             case Field(path, attribute, grain):
@@ -171,6 +175,13 @@ class _Words:
         facts = self._catalog.tables[operand.attribute.table] if isinstance(operand, Field) else None
         is_name = facts and isinstance(operand, Field) and operand.attribute.column in (facts.labels or facts.key)
         return self._owner(operand.path) if is_name else self.long(operand)
+
+    def end(self) -> str:
+        return self._function("maximum" if self._query.is_descending else "minimum", self._query.order)
+
+    def _function(self, function: str, thing: Operand | Measure | None) -> str:
+        is_time = isinstance(thing, Field) and self._catalog.column(thing.attribute).is_time
+        return {"maximum": "latest", "minimum": "earliest"}.get(function, function) if is_time else _FUNCTIONS[function]
 
     def overall(self) -> str:
         query = self._query
@@ -189,14 +200,25 @@ class _Words:
         match each.test:
             case OneOf(fields, rows):
                 name = self.long(fields[0]) if len(fields) == 1 else self._owner(fields[0].path)
+                if each.path and not each.path[-1].is_up and (role := role_words(each.path[-1].link, self._catalog)):
+                    name = (
+                        f"they are the “{' '.join(role)}” of one that"
+                        if len(each.path) == 1 and len(fields) > 1
+                        else name
+                    )
                 return f"{name} {verb} " + " or ".join(f"“{' '.join(row)}”" for row in rows)
+            case Like(field, pattern):
+                return f"{self.long(field)} {'never ' * each.is_negated}{_PLACES[pattern.place]} “{pattern.text}”"
             case Within(field, periods):
                 return f"{self.long(field)} {verb} " + " or ".join(map(period_words, periods))
             case Bound(operand, operator, value, upper):
                 figures = " and ".join(f"{each.normalize():,f}" for each in (value, upper) if each is not None)
                 return f"{'the ' * isinstance(operand, Measure)}{self.long(operand)} {verb} {_OPERATORS[operator]}{figures}"
             case IsSet(field):
-                return f"{self.long(field)} {verb} {'true' if self._catalog.column(field.attribute).is_flag else 'filled in'}"
+                facts = self._catalog.column(field.attribute)
+                if facts.is_number:
+                    return f"{self.long(field)} is {'zero or missing' if each.is_negated else 'not zero'}"
+                return f"{self.long(field)} {verb} {'true' if facts.is_flag else 'filled in'}"
             case Exists(path):
                 return f"there is {'no' if each.is_negated else 'at least one'} {self._owner(path)}"
 
@@ -228,6 +250,10 @@ def _cell(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:,.2f}".removesuffix(".00") if abs(cell) >= 1 or cell == 0 else f"{cell:.3g}"
     return "none" if cell is None else f"{cell:,}" if type(cell) is int and not 1900 <= cell <= 2100 else str(cell)
+
+
+def _size(cell: Cell) -> float:
+    return float("-inf" if cell is None else cell)
 
 
 def _listed(items: list[str]) -> str:

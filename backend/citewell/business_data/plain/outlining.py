@@ -15,11 +15,11 @@ from citewell.business_data.plain.request import (
     Noun,
     Request,
 )
-from citewell.business_data.plain.senses import Attribute, Entity, Extreme, Formula, Grain
+from citewell.business_data.plain.senses import Attribute, Entity, Extreme, Formula, is_same_column
 
 
 @dataclass
-class Shape:
+class Outline:
     nouns: list[Noun]
     """Groups where there are amounts, and else the columns of a listing."""
     amounts: list[Amount]
@@ -33,37 +33,41 @@ class Shape:
     cost: float = 0
 
 
-def shape_of(request: Request, catalog: Catalog) -> Shape:
-    return _Shaping(request, catalog).run()
+def outline_of(request: Request, catalog: Catalog) -> Outline:
+    return _Outlining(request, catalog).run()
 
 
-class _Shaping:
+class _Outlining:
     def __init__(self, request: Request, catalog: Catalog) -> None:
         self._request = request
         self._catalog = catalog
-        self._shape = Shape(list(request.shown), list(request.amounts), list(request.conditions), limit=request.limit)
+        self._outline = Outline(
+            list(request.shown), list(request.amounts), list(request.conditions), limit=request.limit
+        )
 
-    def run(self) -> Shape:
-        shape = self._shape
-        shape.amounts = [self._with_target(amount) for amount in shape.amounts]
+    def run(self) -> Outline:
+        outline = self._outline
+        outline.amounts = [self._with_target(amount) for amount in outline.amounts]
         self._find_totals_compared()
         if self._request.extreme or self._request.order:
             self._rank()
         self._add_up_figures()
-        if shape.amounts:
+        if outline.amounts:
             self._group()
         else:
-            shape.nouns = list(dict.fromkeys([*self._request.groups, *shape.nouns]))
-            if not shape.nouns and (tables := self._filtered_tables()) and self._request.is_listed:
-                shape.nouns, shape.cost = [Entity(tables[0])], shape.cost + 2
-        if not shape.nouns and not shape.amounts:
+            outline.nouns = list(dict.fromkeys([*self._request.groups, *outline.nouns]))
+            if (not outline.nouns and (tables := self._filtered_tables() if self._request.is_listed else [])) or (
+                not outline.nouns and self._request.asks_for_contents and (tables := self._contents())
+            ):
+                outline.nouns, outline.cost = [Entity(tables[0])], outline.cost + 2
+        if not outline.nouns and not outline.amounts:
             raise NoReadingError("Say what you would like to know about it.")
-        return shape
+        return outline
 
     def _with_target(self, amount: Amount) -> Amount:
         if amount.target:
             return amount
-        tables = [self._request.date.table] if self._request.date else self._filtered_tables()
+        tables = [self._request.date.table] if self._request.date else self._filtered_tables() or self._contents()
         if len(self._catalog.tables) == 1:
             tables = list(self._catalog.tables)
         if not tables:
@@ -78,27 +82,35 @@ class _Shaping:
             or (isinstance(each, Has) and isinstance(each.what, Attribute))
         ]
 
+    def _contents(self) -> list[str]:
+        """The one kind of thing that a named row holds."""
+        holders = [each.value.table for each in self._request.conditions if isinstance(each, Is)]
+        children = self._catalog.children(holders[0]) if len(holders) == 1 else []
+        return children if len(children) == 1 else []
+
     def _subject(self) -> Noun | None:
-        return next((noun for noun in self._shape.nouns if not self._is_figure(noun) and not self._is_date(noun)), None)
+        return next(
+            (noun for noun in self._outline.nouns if not self._is_figure(noun) and not self._is_date(noun)), None
+        )
 
     def _find_totals_compared(self) -> None:
         """ "Authors with more than 3 books" filters groups, not rows."""
-        shape = self._shape
-        counted = [amount.target for amount in shape.amounts if amount.function == "count"]
+        outline = self._outline
+        counted = [amount.target for amount in outline.amounts if amount.function == "count"]
         subject = self._subject() or next(iter([*self._request.groups, *counted]), None)
-        for condition in list(shape.conditions):
+        for condition in list(outline.conditions):
             if not isinstance(condition, Compared) or subject is None or isinstance(subject, Formula):
                 continue
             amount = condition.amount
             if amount.function is None and not self._is_total_for(subject, amount):
                 continue
-            shape.conditions.remove(condition)
+            outline.conditions.remove(condition)
             amount = self._completed(amount)
-            shape.having.append(replace(condition, amount=amount))
+            outline.having.append(replace(condition, amount=amount))
             if subject in counted:
-                shape.nouns, shape.amounts, shape.overall = [subject], [], "count"
-            shape.amounts += [amount] if amount not in map(self._completed, shape.amounts) else []
-        if any(isinstance(each, Compared) and each.amount.function for each in shape.conditions):
+                outline.nouns, outline.amounts, outline.overall = [subject], [], "count"
+            outline.amounts += [amount] if amount not in map(self._completed, outline.amounts) else []
+        if any(isinstance(each, Compared) and each.amount.function for each in outline.conditions):
             raise NoReadingError
 
     def _is_total_for(self, subject: Noun, amount: Amount) -> bool:
@@ -108,92 +120,103 @@ class _Shaping:
             return False
         if isinstance(target, Formula):
             return True
-        is_named = Has(Entity(target.table)) in self._request.conditions or Entity(target.table) in self._shape.nouns
-        is_counted = Amount("count", Entity(target.table)) in self._shape.amounts
+        is_named = Has(Entity(target.table)) in self._request.conditions or Entity(target.table) in self._outline.nouns
+        is_counted = Amount("count", Entity(target.table)) in self._outline.amounts
         return (
             isinstance(target, Attribute) and self._catalog.column(target).is_additive and not (is_named or is_counted)
         )
 
     def _rank(self) -> None:
-        request, shape = self._request, self._shape
+        request, outline = self._request, self._outline
         subject = self._subject()
         if subject is None and request.groups and (request.limit or 0) > 1:
             subject = request.groups[0]
-        elif subject and request.extreme and not (request.order is None and shape.amounts):
-            shape.limit_within = request.groups
+        elif subject and request.extreme and not (request.order is None and outline.amounts):
+            outline.limit_within = request.groups
         if subject is None and not request.extreme and request.groups:
             subject = request.groups[0]
         order = request.order or self._usual_order(subject)
         target = order.target
         assert target
-        figures = [noun for noun in shape.nouns if not isinstance(noun, Entity)]
-        is_only_the_figure = bool(figures) and figures == shape.nouns[:1] and _is_same_column(figures[0], target)
-        if request.extreme and shape.limit == 1 and (subject is None or is_only_the_figure):
+        figures = [noun for noun in outline.nouns if not isinstance(noun, Entity)]
+        is_only_the_figure = bool(figures) and figures == outline.nouns[:1] and is_same_column(figures[0], target)
+        if request.extreme and outline.limit == 1 and (subject is None or is_only_the_figure):
             self._take_the_extreme(order, request.extreme)
         elif subject is None:
-            shape.nouns.append(Entity(self._catalog.header_of(target.table) or target.table))
-            self._order_by(order, shape.nouns[-1])
+            outline.nouns.append(Entity(self._catalog.header_of(target.table) or target.table))
+            self._order_by(order, outline.nouns[-1])
         else:
             self._order_by(order, subject)
 
     def _take_the_extreme(self, order: Amount, extreme: Extreme) -> None:
-        shape = self._shape
+        outline = self._outline
         if order.function and self._request.groups:
             self._order_by(order, self._request.groups[0])
             return
         if order.function or isinstance(order.target, Entity):
             raise NoReadingError("Say what to compare.")
-        target = next((noun for noun in shape.nouns if isinstance(noun, Attribute)), order.target)
-        if not _is_same_column(target, order.target) and target != order.target:
+        target = next((noun for noun in outline.nouns if isinstance(noun, Attribute)), order.target)
+        if not is_same_column(target, order.target) and target != order.target:
             raise NoReadingError
-        shape.amounts.append(Amount("maximum" if extreme.is_highest else "minimum", target))
-        shape.conditions += [Has(noun) for noun in shape.nouns if isinstance(noun, Entity)]
-        shape.nouns, shape.limit, shape.limit_within = [], None, []
+        outline.amounts.append(Amount("maximum" if extreme.is_highest else "minimum", target))
+        outline.conditions += [Has(noun) for noun in outline.nouns if isinstance(noun, Entity)]
+        outline.nouns, outline.limit, outline.limit_within = [], None, []
 
     def _order_by(self, order: Amount, subject: Noun) -> None:
-        shape, target = self._shape, order.target
+        outline, target = self._outline, order.target
         assert target
         is_own = isinstance(subject, Entity) and self._is_at_or_above(target.table, subject.table)
-        has_rows = any(isinstance(noun, Entity) and noun.table == target.table for noun in shape.nouns)
+        has_rows = any(isinstance(noun, Entity) and noun.table == target.table for noun in outline.nouns)
         is_additive = isinstance(target, Formula) or (
             isinstance(target, Attribute) and self._catalog.column(target).is_additive
         )
         by_rows = is_own or not is_additive or (self._request.ranks_rows and has_rows)
-        if order.function is None and by_rows and not shape.amounts:
-            shape.order = order
+        if order.function is None and by_rows and not outline.amounts:
+            outline.order = order
             return
         if order.function is None and not is_additive:
             raise NoReadingError
-        if order.function == "count" and is_own and isinstance(target, Entity) and not self._request.sale:
+        if (
+            order.function == "count"
+            and is_own
+            and isinstance(target, Entity)
+            and target.table == getattr(subject, "table", None)
+            and not getattr(subject, "role", None)
+        ):
             raise NoReadingError
-        shape.order = self._completed(order)
-        if shape.order not in map(self._completed, shape.amounts):
-            shape.amounts.insert(0, shape.order)
+        outline.order = self._completed(order)
+        if outline.order not in map(self._completed, outline.amounts):
+            outline.amounts.insert(0, outline.order)
 
     def _usual_order(self, subject: Noun | None) -> Amount:
         request, catalog, extreme = self._request, self._catalog, self._request.extreme
         assert extreme
-        entities = [noun.table for noun in self._shape.nouns if isinstance(noun, Entity)]
+        entities = [noun.table for noun in self._outline.nouns if isinstance(noun, Entity)]
         table = entities[-1] if entities else getattr(subject, "table", None)
         if extreme.target:
+            ways = catalog.joins.paths(extreme.target.table, table) if table else [()]
+            if not any(goes_up(way) and len(way) <= 1 for way in ways):
+                raise NoReadingError
             return Amount(None, extreme.target)
         if extreme.kind == "time":
-            dates = [noun for noun in self._shape.nouns if isinstance(noun, Attribute) and self._is_date(noun)]
+            dates = [noun for noun in self._outline.nouns if isinstance(noun, Attribute) and self._is_date(noun)]
             column = catalog.tables[table].date if table else None
             own = Attribute(table, column) if table and column else None
             if date := request.date or own or next(iter(dates), None):
                 return Amount(None, date)
-        elif self._shape.amounts:
-            return self._shape.amounts[0]
+        elif self._outline.amounts:
+            return self._outline.amounts[0]
         elif extreme.kind == "popularity" or (request.sale and extreme.kind in ("amount", "frequency")):
-            self._shape.cost += 0.2
+            self._outline.cost += 0.2
             lines = [catalog.quantity_of(each) for each in catalog.lines]
             if len(lines) == 1:
                 return Amount("sum", lines[0])
-        elif extreme.kind == "frequency" and subject:
+            if subject and not lines:
+                return Amount("count", self._counted_for(subject))
+        elif extreme.kind in ("frequency", "amount") and subject:
             return Amount("count", self._counted_for(subject))
         elif extreme.kind in ("size", "rank"):
-            self._shape.cost += 1
+            self._outline.cost += 1
             if entities and table and not catalog.tables[table].labels and (worth := catalog.amount_of(table)):
                 return Amount(None, worth)
             earnings = [each for each in catalog.defined if each.name.lower() == "revenue"] or catalog.revenues
@@ -206,90 +229,89 @@ class _Shaping:
         return isinstance(subject, Entity) and subject.table in self._catalog.parents(header)
 
     def _counted_for(self, subject: Noun) -> Entity:
-        named = [noun for noun in self._shape.nouns if isinstance(noun, Entity) and noun != subject]
-        named += [c.what for c in self._shape.conditions if isinstance(c, Has) and isinstance(c.what, Entity)]
+        named = [noun for noun in self._outline.nouns if isinstance(noun, Entity) and noun != subject]
+        named += [c.what for c in self._outline.conditions if isinstance(c, Has) and isinstance(c.what, Entity)]
         if named or isinstance(subject, Attribute):
             return next(iter(named), Entity(getattr(subject, "table", "")))
-        steps = self._catalog.joins.steps_from(subject.table) if isinstance(subject, Entity) else []
-        children = [step.table for step in steps if not step.is_up]
+        children = self._catalog.children(subject.table) if isinstance(subject, Entity) else []
         if len(children) != 1:
             raise NoReadingError("Say what to count.")
         return Entity(children[0])
 
     def _add_up_figures(self) -> None:
         """ "Weight by carrier" is a total, but "the weight of each parcel" is a listing."""
-        request, shape = self._request, self._shape
-        if shape.order and not shape.order.function:
+        request, outline = self._request, self._outline
+        if outline.order and not outline.order.function:
             return
-        figures = [noun for noun in shape.nouns if isinstance(noun, Attribute) and self._is_figure(noun)]
-        others = [noun for noun in [*request.groups, *shape.nouns] if noun not in figures]
+        figures = [noun for noun in outline.nouns if isinstance(noun, Attribute) and self._is_figure(noun)]
+        others = [noun for noun in [*request.groups, *outline.nouns] if noun not in figures]
         for figure in figures:
             facts, rows = self._catalog.column(figure), Entity(figure.table)
-            is_one_row = rows in request.groups or (rows in others and (request.is_listed or shape.nouns[0] == rows))
+            is_one_row = rows in request.groups or (rows in others and (request.is_listed or outline.nouns[0] == rows))
             is_picked = any(
                 isinstance(each, Is) and each.value.table == figure.table and self._is_name(each)
-                for each in shape.conditions
+                for each in outline.conditions
             )
             is_above = any(
                 isinstance(n, Entity) and n != rows and self._is_at_or_above(figure.table, n.table) for n in others
             )
             is_grouped = request.groups or any(noun != rows for noun in others)
-            if shape.amounts or (
+            if outline.amounts or (
                 facts.is_additive
                 and not (is_one_row or is_picked or is_above)
                 and (is_grouped or not request.is_listed)
             ):
                 if not facts.is_additive:
                     raise NoReadingError
-                shape.amounts.append(Amount("sum", figure))
-                shape.nouns.remove(figure)
-                if rows in shape.nouns:
-                    shape.nouns.remove(rows)
+                outline.amounts.append(Amount("sum", figure))
+                outline.nouns.remove(figure)
+                if rows in outline.nouns:
+                    outline.nouns.remove(rows)
             elif request.groups and not is_one_row and not is_above:
                 raise NoReadingError(f"Say whether you mean the average, highest or lowest {' '.join(facts.words)}.")
-        is_countable = len(shape.nouns) == 1 and isinstance(shape.nouns[0], Entity) and request.groups
-        if is_countable and not shape.amounts:
-            counted = shape.nouns[0]
+        is_countable = len(outline.nouns) == 1 and isinstance(outline.nouns[0], Entity) and request.groups
+        if is_countable and not outline.amounts:
+            counted = outline.nouns[0]
             assert isinstance(counted, Entity)
             if not any(isinstance(g, Entity) and self._is_at_or_above(counted.table, g.table) for g in request.groups):
-                shape.amounts, shape.nouns = [Amount("count", counted)], []
+                outline.amounts, outline.nouns = [Amount("count", counted)], []
 
     def _group(self) -> None:
-        request, shape = self._request, self._shape
-        shape.amounts = list(dict.fromkeys(map(self._completed, shape.amounts)))
-        measured = {Entity(amount.target.table) for amount in shape.amounts if amount.target}
+        request, outline = self._request, self._outline
+        outline.amounts = list(dict.fromkeys(map(self._completed, outline.amounts)))
+        measured = {Entity(amount.target.table) for amount in outline.amounts if amount.target}
         measured |= {Entity(header) for each in measured if (header := self._catalog.header_of(each.table))}
-        if not (shape.order or shape.having):
-            shape.cost += sum(1.5 for noun in shape.nouns if noun not in measured)
-        subject = self._subject() if shape.order or shape.having else None
-        spare = [noun for noun in shape.nouns if noun in measured and noun != subject]
-        shape.nouns = list(
-            dict.fromkeys([*shape.limit_within, *(n for n in shape.nouns if n not in spare), *request.groups])
+        if not (outline.order or outline.having):
+            outline.cost += sum(1.5 for noun in outline.nouns if noun not in measured)
+        subject = self._subject() if outline.order or outline.having else None
+        spare = [noun for noun in outline.nouns if noun in measured and noun != subject]
+        outline.nouns = list(
+            dict.fromkeys([*outline.limit_within, *(n for n in outline.nouns if n not in spare), *request.groups])
         )
-        first = shape.amounts[0]
+        first = outline.amounts[0]
         header = self._catalog.header_of(first.target.table) if isinstance(first.target, Formula) else None
         if request.is_averaged:
-            if not shape.nouns or shape.order or shape.having:
+            if not outline.nouns or outline.order or outline.having:
                 raise NoReadingError("Say what to average over, as in “per month”.")
-            shape.overall = "average"
-        elif (
-            header
-            and first.function in ("average", "minimum", "maximum")
-            and first.target not in self._catalog.defined[:0]
-        ):
+            outline.overall = "average"
+        elif header and first.function in ("average", "minimum", "maximum"):
             self._per_header(first, header)
 
     def _per_header(self, amount: Amount, header: str) -> None:
         """The average order is worth the sum of its lines, not one line."""
-        shape = self._shape
+        outline = self._outline
         assert isinstance(amount.target, Formula)
         if amount.target.aggregate != "sum" or Entity(amount.target.table) in self._request.named:
             return
-        if shape.nouns or len(shape.amounts) > 1:
+        if outline.nouns or len(outline.amounts) > 1:
             raise NoReadingError(
                 f"I can give the {amount.function} {self._catalog.tables[header].noun} only as one figure."
             )
-        shape.nouns, shape.amounts, shape.overall = [Entity(header)], [replace(amount, function="sum")], amount.function
+        outline.nouns, outline.amounts, outline.overall = (
+            [Entity(header)],
+            [replace(amount, function="sum")],
+            amount.function,
+        )
 
     def _completed(self, amount: Amount) -> Amount:
         target, sale = amount.target, self._request.sale
@@ -318,8 +340,3 @@ class _Shaping:
             and self._catalog.column(noun).is_time
             and not self._catalog.column(noun).is_year
         )
-
-
-def _is_same_column(one: Noun | Formula | None, two: object) -> bool:
-    both = isinstance(one, Attribute) and isinstance(two, Attribute)
-    return both and not isinstance(one, Grain) and replace(one, unit=None) == replace(two, unit=None)  # type: ignore[type-var]
