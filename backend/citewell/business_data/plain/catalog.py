@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
 
 from sqlglot import exp
 
@@ -94,7 +94,7 @@ class TableFacts:
         spoken = [word for word in self.words if not word.isdigit() and word != "sheet"] or ["row"]
         self.noun = " ".join([*spoken[:-1], singular(spoken[-1])])
         keys = {column for link in links for column in link.columns}
-        shared = commonprefix([column.name for column in table.columns]) if len(table.columns) > 3 else ""
+        shared = _shared_prefix([column.name for column in table.columns])
         self.columns = {column.name: _facts(column, shared, keys, table) for column in table.columns}
         self.labels = self._labels()
         """The columns that name a row."""
@@ -229,6 +229,11 @@ class Catalog:
 
     def _sql(self, column: str, table: str | None = None) -> str:
         return exp.column(column, table and self.tables[table].table.name, quoted=True).sql(self.schema.dialect)
+
+
+def _shared_prefix(names: list[str]) -> str:
+    same = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in same) if len(names) > 3 else ""
 
 
 def _facts(column: Column, shared: str, keys: set[str], table: Table) -> ColumnFacts:

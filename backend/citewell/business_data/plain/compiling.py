@@ -140,7 +140,8 @@ class _Compiling:
     def _ordered(self, select: exp.Select, names: list[str], shown: list[Operand | Measure]) -> exp.Select:
         query = self._query
         by_time = [each for each in query.columns if isinstance(each, Field) and each.grain]
-        order = query.order or next(iter([*by_time, *query.measures[:1]]), None) if query.columns else None
+        usual: list[Operand | Measure] = [*by_time, *query.measures[:1]]
+        order = query.order or next(iter(usual), None) if query.columns else None
         is_descending = query.is_descending or (query.order is None and isinstance(order, Measure))
         if query.order and not isinstance(query.order, Measure) and query.limit:
             select.where(self._of(query.order).is_(exp.null()).not_(), copy=False)

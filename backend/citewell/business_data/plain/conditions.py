@@ -32,7 +32,7 @@ from citewell.business_data.plain.senses import (
     is_same_column,
 )
 
-_UNSAID_EQUALS = 1.0
+_UNSAID_EQUALS, _ROUNDABOUT = 1.0, 0.3
 _HAS_ONE = re.compile(r"\b(?:with|has|have|having) an?$")
 _FUNCTIONS: dict[object, Function] = {Cue("sum"): "sum", Cue("average"): "average"}
 
@@ -60,6 +60,7 @@ def take_conditions(phrase: Phrase, request: Request, catalog: Catalog) -> None:
                 request.conditions.append(Has(thing, _lift(phrase, item)))
             case Attribute() as attribute if _says_it_is_there(phrase, item, attribute, catalog):
                 request.conditions.append(Has(attribute, _lift(phrase, item)))
+                request.cost += _ROUNDABOUT
 
 
 def _says_it_is_there(phrase: Phrase, item: Item, attribute: Attribute, catalog: Catalog) -> bool:

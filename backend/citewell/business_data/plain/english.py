@@ -23,20 +23,22 @@ GRAMMAR = word_set(
 # Words that tie things together, and that a foreign key or a filter explains.
 LIGHT_WORDS = phrases(
     """tell, know, want, like, need, see, let, look, find out, got, get, take, took, taken, give, gave, given, make,
-    made, go, goes, went, gone, come, came, put, carry, offer, stock, hold, held, keep, kept, contain, include, belong,
-    exist, appear, feature, use, live, based, located, situated, reside, work, assign, allocate, attach, look after,
-    take care of, deal with, handle, serve, cover, responsible, in charge, associated, linked, related, connected, place,
-    issue, raise, send, sent, receive, written, record, log, file, submit, publish, release, perform, produce, create,
-    generate, bring, brought, process, provide, supply, employ, own, run, ran, fall, fell, sit, sat, stand, list, store,
-    mark, classify, categorize, categorise, tag, set, do, done, doing, say, said, represent, account for, make up,
-    consist, amount to, come to, happen, occur, involve, collect, book, enter, reach, hit, achieve, rack up, spread,
-    distributed, available, on file, on record, on the books, in total, in all, all time, of all time, to date,
-    right now, at the moment, now, yet, already, still, so, how, how are, catalog, catalogue, database, system, data,
-    table, column, sheet, spreadsheet, csv, xlsx, row, entry, shop, library, collection, inventory, company, business, team, member, base, people, person,
-    someone, somebody, figure, number, result, report, chart, graph, plot, breakdown, distribution, trend, overview,
-    summary, detail, information, info, single, individual, respective, corresponding, along, together, across, among,
-    over, under, through, via, worth, value, amount, cost, charge, fee, bill, kind, type, sort of, thanks, hi, hello,
-    hey, quick, way, time, inclusive, current, whole, entire, full, if, file, address, list every, show every, ones"""
+    made, go, goes, went, gone, come, came, put, carry, offer, stock, hold, held, keep, kept, contain, include,
+    belong, exist, appear, feature, use, live, based, located, situated, reside, work, assign, allocate, attach, look
+    after, take care of, deal with, handle, serve, cover, responsible, in charge, associated, linked, related,
+    connected, place, issue, raise, send, sent, receive, written, record, log, file, submit, publish, release,
+    perform, produce, create, generate, bring, brought, process, provide, supply, employ, own, run, ran, fall, fell,
+    sit, sat, stand, list, store, mark, classify, categorize, categorise, tag, set, do, done, doing, say, said,
+    represent, account for, make up, consist, amount to, come to, happen, occur, involve, collect, book, enter, reach,
+    hit, achieve, rack up, spread, distributed, available, on file, on record, on the books, in total, in all, all
+    time, of all time, to date, right now, at the moment, now, yet, already, still, so, how, how are, catalog,
+    catalogue, database, system, data, table, column, sheet, spreadsheet, csv, xlsx, row, entry, shop, library,
+    collection, inventory, company, business, team, member, base, people, person, someone, somebody, figure, number,
+    result, report, chart, graph, plot, breakdown, distribution, trend, overview, summary, detail, information, info,
+    single, individual, respective, corresponding, along, together, across, among, over, under, through, via, worth,
+    value, amount, cost, charge, fee, bill, kind, type, sort of, thanks, hi, hello, hey, quick, way, time, inclusive,
+    current, whole, entire, full, if, file, address, list every, show every, ones, very, go out, went out, sent out,
+    how big, how large"""
 )
 # "Can" and "should" alone ask about rules, which documents hold.
 _SET_PHRASES = phrases(
@@ -47,7 +49,7 @@ PEOPLE = phrases("people, person, everyone, everybody, anyone, someone")
 
 _CUES: dict[CueName, str] = {
     "count": "how many, number of, numbers of, count, counts, count of, no of, num, headcount, total number of, "
-    "total count of, tally",
+    "total count of, tally, volume",
     "sum": "total, totals, sum, summed, sum up, summed up, add up, added up, combined, totaled, totalled, grand total",
     "average": "average, averages, avg, mean, on average, averaged, typical",
     "distinct": "different, distinct, unique, separate",
@@ -59,8 +61,8 @@ _CUES: dict[CueName, str] = {
     "when": "when, what date, which date",
     "how much": "how much",
     "name": "name, names, named, called, full name, full names, titled",
-    "not": "not, no, never, without, excluding, exclude, except, outside, other than, apart from, zero, missing, out of, "
-    "dont, doesnt, didnt, havent, hasnt, arent, isnt",
+    "not": "not, no, never, without, excluding, exclude, except, outside, other than, apart from, zero, missing, "
+    "out of, dont, doesnt, didnt, havent, hasnt, arent, isnt",
     "and": "and, &, plus, as well as, along with",
     "or": "or",
     "sort": "sort, sorted, sort by, sorted by, order by, ordered by, rank, ranked, ranked by, ranking",
@@ -71,11 +73,11 @@ _CUES: dict[CueName, str] = {
     "compare": "compare, versus, vs, compared to, compared with",
     "of": "of",
     "only": "only",
-    "instead": "what about, how about, instead, same thing, same but, same for, but, then, again",
+    "instead": "what about, how about, instead, same thing, same but, same for, but, then, again, too, as well",
 }
 _COMPARISONS: dict[Operator, str] = {
     ">": "more than, greater than, higher than, over, above, exceeding, exceed, exceeds, exceeded, in excess of, >",
-    ">=": "or more, or higher, or above, or over, or longer, at least, no less than, no fewer than, a minimum of, >=, > =",
+    ">=": "or more, or higher, or above, or over, or longer, at least, no less than, no fewer than, a minimum of, >=",
     "<": "less than, fewer than, lower than, under, below, <",
     "<=": "or less, or fewer, or lower, or below, or under, at most, no more than, up to, a maximum of, <=",
     "=": "exactly, equal to, equals, =",
@@ -130,6 +132,7 @@ _UNITS = {
 }
 UNITS = {word: Unit(text.split()[0], *unit) for unit, text in _UNITS.items() for word in text.split()}
 
+_EXTENT = [("large", "larger", "largest", True), ("small", "smaller", "smallest", False)]
 # For each dimension: the nouns that name it, and adjectives as (plain, more, most, whether that means high).
 DIMENSIONS = {
     "time": (
@@ -138,7 +141,7 @@ DIMENSIONS = {
     ),
     "bytes": (
         "size, file size, storage, disk space",
-        [("big", "bigger", "biggest", True), ("large", "larger", "largest", True), ("small", "smaller", "smallest", False)],
+        [("big", "bigger", "biggest", True), *_EXTENT],
     ),
     "price": (
         "price, cost, charge, list price",
@@ -151,15 +154,18 @@ DIMENSIONS = {
     ),
     "weight": ("weight", [("heavy", "heavier", "heaviest", True), ("light", "lighter", "lightest", False)]),
     "distance": ("distance, length", [("far", "farther", "farthest", True), ("long", "longer", "longest", True)]),
-    "height": ("height, altitude, elevation", [("tall", "taller", "tallest", True), ("high", "higher", "highest", True)]),
+    "height": (
+        "height, altitude, elevation",
+        [("tall", "taller", "tallest", True), ("high", "higher", "highest", True)],
+    ),
     "age": ("age", [("old", "older", "oldest", True), ("young", "younger", "youngest", False)]),
-    "area": ("area, size", [("large", "larger", "largest", True), ("small", "smaller", "smallest", False)]),
-}  # fmt: skip
+    "area": ("area, size", _EXTENT),
+}
 
 REVENUE = phrases(
-    """revenue, sales, turnover, income, takings, earnings, money, sales revenue, sales amount, sales value, sales total,
-    sales figures, dollar sales, gross, spend, spending, spent, spender, amount spent, money spent, we earn, earned,
-    lifetime value, dollars"""
+    """revenue, sales, turnover, income, takings, earnings, money, sales revenue, sales amount, sales value, sales
+    total, sales figures, dollar sales, gross, spend, spending, spent, spender, amount spent, money spent, we earn,
+    earned, lifetime value, dollars"""
 )
 EARNING = phrases("make, made, take in, took in, bring in, brought in, pay, paid, sell, sold, bill, billed, charged")
 """These mean revenue only after "how much"."""
@@ -184,17 +190,22 @@ SYNONYMS = [
         "manager, boss, supervisor, report to, reporting to, direct report, manage",
         "rep, representative, agent",
         "comment, note, remark",
-        "birth date, birthday, date of birth, dob",
-        "hire, join, start, new hire",
-        "start, begin, began, kick off, launch",
-        "end, finish",
-        "created, opened, added, signed up, signup, sign up, joined, registered, new",
         "department, dept",
         "supplier, vendor",
         "product, item, article, goods",
         "rating, score, stars",
         "stock, inventory, on hand",
         "category, kind, type",
+    )
+]
+EVENT_SYNONYMS = [
+    phrases(group)
+    for group in (
+        "birth date, birthday, date of birth, dob",
+        "hire, join, start, new hire",
+        "start, begin, began, kick off, launch",
+        "end, finish",
+        "created, opened, added, signed up, signup, sign up, joined, registered, new",
     )
 ]
 COUNTRIES = [

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
-from functools import reduce
 
 import sqlglot
 from sqlglot import exp
@@ -154,7 +153,7 @@ class Expressions:
 
         since = [self._stored(field) >= literal(period.start)] if period.start else []
         until = [self._stored(field) < literal(period.end)] if period.end else []
-        return reduce(exp.and_, since + until)
+        return exp.and_(*since, *until)
 
     def _bound(self, bound: Bound) -> Sql:
         operand, ratio = bound.operand, Decimal(1)

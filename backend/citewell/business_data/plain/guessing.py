@@ -59,7 +59,7 @@ class Guesser:
             if not table.only_links:
                 names.setdefault(plural(table.noun), []).append(Entity(table.name))
             for name, facts in table.columns.items():
-                if not facts.is_key and not facts.is_flag and name not in table.labels:
+                if not (facts.is_key or facts.is_flag or facts.is_time) and name not in table.labels:
                     names.setdefault(plural(" ".join(facts.words)), []).append(Attribute(table.name, name))
             if len(names) >= _MOST_NAMES:
                 break

@@ -16,7 +16,7 @@ from citewell.business_data.plain.linking import Linker, Links, Span
 from citewell.business_data.plain.names import name_of
 from citewell.business_data.plain.planning import TwoWaysError
 from citewell.business_data.plain.readings import Reading, Unclear, Understood, Unrelated
-from citewell.business_data.plain.request import Request
+from citewell.business_data.plain.request import Has, Request
 from citewell.business_data.plain.wording import count_sentence, reading_words, sentence
 from citewell.business_data.plain.words import tokens_of
 from citewell.business_data.schema import Schema, StoredValues
@@ -96,7 +96,10 @@ class Interpreter:
             if each.meaning.is_guess
         ]
         words = " ".join([reading_words(best.query, catalog), *guessed])
-        return Understood(compile_query(best.query, catalog), words, partial(sentence, best.query, catalog), thread)
+        request, sql = best.request, compile_query(best.query, catalog)
+        is_bare = not (request.amounts or request.groups or request.order or request.extreme or request.is_listed)
+        is_bare = is_bare and len(thread) == 1 and all(isinstance(each, Has) for each in request.conditions)
+        return Understood(sql, words, partial(sentence, best.query, catalog), thread, is_bare=is_bare)
 
     def _tie(self, links: Links, candidates: list[Candidate]) -> Unclear:
         if not (ways := fork(candidates, self._catalog)):

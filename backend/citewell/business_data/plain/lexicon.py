@@ -23,7 +23,8 @@ from citewell.business_data.plain.words import name_key, name_words, phrases, si
 _PLACES = word_set("city town location country")
 _PART, _SYNONYM, _HINT, _LIGHT = 0.3, 0.5, 0.5, 1.2
 _BLAND = word_set(
-    "capacity total date at on time timestamp num count number name code amount flag is has in of to by id usd eur gbp"
+    """capacity total score level date at on time timestamp num count number name code amount flag is has in of to by
+    id usd eur gbp"""
 )
 
 
@@ -153,16 +154,19 @@ class Lexicon:
 
     def _add_synonyms(self) -> None:
         added = []
-        for group in english.SYNONYMS:
+        for group in english.SYNONYMS + english.EVENT_SYNONYMS:
             keys = [name_key(phrase.split()) for phrase in group]
-            known = [m for key in keys for m in self._names.get(key, []) if not m.is_hint and not self._is_label(m)]
+            known = [m for key in keys for m in self._names.get(key, []) if not m.is_hint and self._takes(m, group)]
             added += [(key, replace(meaning, cost=meaning.cost + _SYNONYM)) for key in keys for meaning in known]
         for key, meaning in added:
             self._names[key].append(meaning)
 
-    def _is_label(self, meaning: Meaning) -> bool:
-        sense = meaning.sense
-        return isinstance(sense, Attribute) and sense.column in self._catalog.tables[sense.table].labels
+    def _takes(self, meaning: Meaning, synonyms: list[str]) -> bool:
+        """A book's title is no job title, and the day that it was paid is no salary."""
+        if not isinstance(sense := meaning.sense, Attribute):
+            return True
+        is_label = sense.column in self._catalog.tables[sense.table].labels
+        return not is_label and (synonyms in english.EVENT_SYNONYMS or not self._catalog.column(sense).is_time)
 
     def _add_measures(self) -> None:
         catalog = self._catalog

@@ -117,19 +117,18 @@ class Linker:
             if inside := links.tokens_within(start, end):
                 links.settle(inside, [Meaning(pattern)])
         _drop_misleading(links)
-        named = {each.sense for meanings in links.meanings.values() for each in meanings}
+        meant = {each.sense for meanings in links.meanings.values() for each in meanings}
         for index, token in enumerate(tokens):
             if token.word in guesses:
-                links.meanings[index, index + 1] += [each for each in guesses[token.word] if each.sense not in named]
+                links.meanings[index, index + 1] += [each for each in guesses[token.word] if each.sense not in meant]
         self._follow_pins(links)
         self._prune(links)
         return links
 
     def spelt_like(self, words: list[str]) -> list[str]:
         """Names and stored values that these words may be a slip of the pen for."""
-        names = {
-            " ".join(each.words) for table in self._catalog.tables.values() for each in (table, *table.columns.values())
-        }
+        tables = self._catalog.tables.values()
+        names = {table.noun for table in tables} | {" ".join(c.words) for t in tables for c in t.columns.values()}
         near = difflib.get_close_matches(" ".join(words), [*names, *REVENUE[:2], "average"], n=2, cutoff=0.75)
         return near + self.values.similar(words)
 
@@ -150,7 +149,12 @@ class Linker:
             return [] if text.isdigit() else self.values.partial(words, in_names=is_marked)
         # Among thousands of names, some are everyday words.
         is_bare = len(words) == 1 and not is_marked and text.isalpha()
-        return [replace(m, cost=m.cost + cost, is_hint=is_bare and self.values.is_one_of_many(m)) for m in whole]
+        found = []
+        for each in whole:
+            is_doubtful = is_bare and self.values.is_one_of_many(each)
+            if not is_doubtful or (not is_ordinary and self.values.is_spelt(each, words[0])):
+                found.append(replace(each, cost=each.cost + cost, is_hint=is_doubtful))
+        return found
 
     def _follow_pins(self, links: Links) -> None:
         """A phrase followed by one of its meanings in square brackets has that meaning alone."""

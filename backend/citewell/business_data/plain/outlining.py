@@ -71,8 +71,13 @@ class _Outlining:
         if len(self._catalog.tables) == 1:
             tables = list(self._catalog.tables)
         if not tables:
-            raise NoReadingError("Say what to count.")
-        return replace(amount, target=Entity(tables[0]))
+            raise NoReadingError("Say what to count or add up.")
+        if amount.function == "count":
+            return replace(amount, target=Entity(tables[0]))
+        if len(totals := self._catalog.tables[tables[0]].totals) != 1:
+            raise NoReadingError("Say which amount you mean.")
+        self._outline.cost += 2
+        return replace(amount, target=Attribute(tables[0], totals[0]))
 
     def _filtered_tables(self) -> list[str]:
         return [
@@ -319,9 +324,9 @@ class _Outlining:
             return replace(amount, function=target.aggregate if isinstance(target, Formula) else "sum")
         if amount.function == "count" and isinstance(target, Entity) and sale and not self._request.is_distinct:
             is_item = target.table in self._catalog.parents(sale.table) and self._catalog.tables[target.table].labels
-            is_item = is_item and self._catalog.tables[target.table].first(dimension="price")
+            has_price = self._catalog.tables[target.table].first(dimension="price")
             is_absent = any(isinstance(each, Has) and each.is_negated for each in self._request.conditions)
-            if is_item and not is_absent and (quantity := self._catalog.quantity_of(sale.table)):
+            if is_item and has_price and not is_absent and (quantity := self._catalog.quantity_of(sale.table)):
                 return Amount("sum", quantity)
         return amount
 

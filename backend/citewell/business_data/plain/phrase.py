@@ -3,8 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citewell.business_data.plain.request import Amount
-from citewell.business_data.plain.senses import Cue, CueName, Filler, Link, Mention, Sense
+from citewell.business_data.plain.catalog import Catalog
+from citewell.business_data.plain.request import Amount, Noun, Request
+from citewell.business_data.plain.senses import (
+    Attribute,
+    Cue,
+    CueName,
+    Entity,
+    Filler,
+    Formula,
+    Grain,
+    Link,
+    Mention,
+    Sense,
+)
+
+SPARE_WORD = 0.7
+"""What it costs a reading to pass over a word such as "by" or "total"."""
 
 
 @dataclass(eq=False)
@@ -31,7 +46,10 @@ class Item:
 
 
 class Phrase:
-    def __init__(self, mentions: list[Mention]) -> None:
+    def __init__(self, mentions: list[Mention], catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.request = Request()
+        """Filled in as items are taken out."""
         self.items: list[Item] = []
         lead = ""
         for each in mentions:
@@ -66,6 +84,26 @@ class Phrase:
 
     def holds(self, *kinds: type) -> bool:
         return any(isinstance(item.sense, kinds) for item in self.items)
+
+    def is_date(self, noun: Noun) -> bool:
+        return isinstance(noun, Attribute) and self.catalog.column(noun).is_time
+
+    def is_figure(self, item: Item) -> bool:
+        sense = item.sense
+        return isinstance(sense, Formula) or (isinstance(sense, Attribute) and self.catalog.column(sense).is_number)
+
+    def is_amount(self, item: Item) -> bool:
+        return isinstance(item.sense, Amount) or self.is_figure(item)
+
+    def is_subject(self, item: Item) -> bool:
+        sense = item.sense
+        return isinstance(sense, Entity | Grain) or (
+            isinstance(sense, Attribute) and not self.is_figure(item) and not self.is_date(sense)
+        )
+
+    def as_amount(self, item: Item) -> Amount:
+        assert isinstance(item.sense, Amount | Attribute | Formula)
+        return item.sense if isinstance(item.sense, Amount) else Amount(None, item.sense)
 
     def _beside(self, item: Item, offset: int) -> Item:
         index = self.items.index(item) + offset if item in self.items else -1

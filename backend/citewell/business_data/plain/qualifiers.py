@@ -45,8 +45,8 @@ def _merge_repeats(phrase: Phrase) -> None:
             if isinstance(one, Formula) and one == two and (other.is_hint or not item.is_hint):
                 phrase.take(other)
             elif isinstance(one, Attribute) and isinstance(two, Attribute) and is_same_column(one, two):
-                is_unit_of_a_number = two.unit and phrase.before(other).text[-1:].isdigit()
-                if not item.is_hint and (other.is_hint or (two.unit and not is_unit_of_a_number)):
+                is_unit = other.lead == "in" or (two.unit and not phrase.before(other).text[-1:].isdigit())
+                if not item.is_hint and (other.is_hint or is_unit):
                     item.sense = two if two.unit else one
                     phrase.take(other)
 

@@ -15,6 +15,8 @@ class Understood:
     thread: list[str]
     """The question and the follow-ups that refined it, for the next follow-up to build on."""
     is_verified: bool = False
+    is_bare: bool = False
+    """It only names a table or column, as a question about documents might."""
 
     @property
     def is_follow_up(self) -> bool:

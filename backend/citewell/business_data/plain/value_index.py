@@ -11,6 +11,7 @@ from citewell.business_data.plain.english import COUNTRIES
 from citewell.business_data.plain.joins import goes_up
 from citewell.business_data.plain.senses import Meaning, Value
 from citewell.business_data.plain.words import tokens_of, value_key
+from citewell.knowledge.terms import fold
 
 Place = tuple[str, str]
 
@@ -104,6 +105,9 @@ class ValueIndex:
     def is_one_of_many(self, meaning: Meaning) -> bool:
         value = meaning.sense
         return isinstance(value, Value) and not self._is_category((value.table, value.columns[0]))
+
+    def is_spelt(self, meaning: Meaning, word: str) -> bool:
+        return isinstance(meaning.sense, Value) and any(fold(row[0]) == word for row in meaning.sense.rows)
 
     def _is_category(self, place: Place) -> bool:
         return len(self._catalog.values[place].values) <= _FEW_VALUES

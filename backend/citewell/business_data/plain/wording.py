@@ -137,12 +137,10 @@ class _Words:
                 return f"number of {plural(self._owner(field.path) if is_key else self.short(field))}"
             case Measure(function, Field() | Computed() as operand):
                 name = self.short(operand)
-                is_said = isinstance(operand, Computed) and function == operand.formula.aggregate
-                return (
-                    name
-                    if is_said
-                    else f"{'sum of' if function == 'sum' and 'total' in name else self._function(function, operand)} {name}"
-                )
+                if isinstance(operand, Computed) and function == operand.formula.aggregate:
+                    return name
+                is_total = function == "sum" and "total" in name
+                return f"{'sum of' if is_total else self._function(function, operand)} {name}"
             case Computed():
                 return thing.formula.name
             case Field(grain=str(grain)):
@@ -162,7 +160,8 @@ class _Words:
             case Measure(function, Computed() as operand) if function == operand.formula.aggregate:
                 return f"{operand.formula.name} ({function} of the {formula_words(operand.formula, self._catalog)})"
             case Measure(function, Field() | Computed() as operand):
-                return f"{'sum' if function == 'sum' else self._function(function, operand)} {'of ' * (function in ('sum', 'average'))}{self.long(operand)}"
+                name = {"sum": "sum of", "average": "average of"}.get(function) or self._function(function, operand)
+                return f"{name} {self.long(operand)}"
             case Computed(formula=formula):
                 return f"{formula.name} ({formula_words(formula, self._catalog)})"
             case Field(path, attribute, grain):
@@ -213,7 +212,8 @@ class _Words:
                 return f"{self.long(field)} {verb} " + " or ".join(map(period_words, periods))
             case Bound(operand, operator, value, upper):
                 figures = " and ".join(f"{each.normalize():,f}" for each in (value, upper) if each is not None)
-                return f"{'the ' * isinstance(operand, Measure)}{self.long(operand)} {verb} {_OPERATORS[operator]}{figures}"
+                name = "the " * isinstance(operand, Measure) + self.long(operand)
+                return f"{name} {verb} {_OPERATORS[operator]}{figures}"
             case IsSet(field):
                 facts = self._catalog.column(field.attribute)
                 if facts.is_number:

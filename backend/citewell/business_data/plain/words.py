@@ -11,6 +11,7 @@ _TOKEN = regex.compile(r"\d+(?:[.,]\d+)*|[\p{L}\p{M}]+(?:['’][\p{L}]+)?|[&%]|[
 _NAME_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\d+")
 _CLITIC = regex.compile(r"'(?:s|re|ve|d|ll|m)$")
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman", "born": "birth", "&": "and"}
+_IRREGULAR |= {word: word for word in ("series", "species", "news")}
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ def singular(word: str) -> str:
         return _IRREGULAR[word]
     if len(word) < 3 or word.endswith(("ss", "us", "is")) or not word.endswith("s"):
         return word
-    if word.endswith("ies") and len(word) > 4:
+    if word.endswith("lves") and word != "valves":
+        return word[:-3] + "f"
+    if word.endswith("ies") and len(word) > 4 and not word.endswith(("ovies", "okies", "calories")):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "tuses")) else word[:-1]
 
@@ -44,6 +47,8 @@ def plural(phrase: str) -> str:
     last = phrase.rpartition(" ")[2]
     if singular(last) != last or not last.isascii():
         return phrase
+    if phrase.endswith("lf"):
+        return phrase[:-1] + "ves"
     if regex.search(r"[^aeiou]y$", phrase):
         return phrase[:-1] + "ies"
     return phrase + ("es" if phrase.endswith(("s", "x", "ch", "sh")) else "s")
