@@ -41,7 +41,7 @@ class Memory:
 
 class Server:
     def __init__(self, home: Path) -> None:
-        self._home = home
+        self.home = home
         self._password = secrets.token_urlsafe()
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self._port = listener.getsockname()[1]
@@ -59,7 +59,7 @@ class Server:
         command = Path(sys.executable).with_name("citewell")
         began = time.perf_counter()
         self._process = subprocess.Popen(
-            [command, "serve", "--home", self._home, "--port", str(self._port)],
+            [command, "serve", "--home", self.home, "--port", str(self._port)],
             env=environment | {"CITEWELL_ADMIN_PASSWORD": self._password},
             stdout=sys.stderr,
         )
@@ -117,7 +117,7 @@ class Server:
         processes = {psutil.Process(self._process.pid)} | {
             process
             for process in psutil.process_iter(["cwd"])
-            if process.info["cwd"] and Path(process.info["cwd"]).is_relative_to(self._home)
+            if process.info["cwd"] and Path(process.info["cwd"]).is_relative_to(self.home)
         }
         processes |= {child for process in processes for child in process.children(recursive=True)}
         sizes = []
