@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from citewell.business_data.keys import Keys, with_keys
 from citewell.business_data.link import changed_meanwhile
 from citewell.business_data.plain.interpreter import Interpreter
 from citewell.business_data.queries import Asker, Origin, Queries
@@ -26,6 +27,7 @@ logger = logging.getLogger(__name__)
 @dataclass
 class _Known:
     values: StoredValues
+    keys: Keys
     interpreter: asyncio.Future[Interpreter]
 
 
@@ -92,17 +94,17 @@ class Dataset:
             await self.warm(_FIRST_REPLY_SECONDS)
         if self._known is None and self._reading and self._reading.has_reply.is_set():
             await self.warm(_FIRST_READING_SECONDS)
-        self._known = self._known or self._know(dict(self._reading.found) if self._reading else {})
+        self._known = self._known or self._know(self._reading)
         return self._known
 
     async def _read(self) -> None:
         pause = RETRY_SECONDS
         try:
             async with self._queries.for_values() as run:
-                self._reading = ValueReading(self.schema, run)
-                await self._reading.read()
-            if self._known is None or self._known.values != self._reading.found:
-                known = self._know(self._reading.found)
+                self._reading = reading = ValueReading(self.schema, run)
+                await reading.read()
+            if self._known is None or (self._known.values, self._known.keys) != (reading.found, reading.keys):
+                known = self._know(reading)
                 # The last one serves until this one is built.
                 self._known = self._known or known
                 await asyncio.shield(known.interpreter)
@@ -114,5 +116,7 @@ class Dataset:
         finally:
             self._due = time.monotonic() + pause
 
-    def _know(self, values: StoredValues) -> _Known:
-        return _Known(values, asyncio.ensure_future(asyncio.to_thread(Interpreter, self.schema, values)))
+    def _know(self, reading: ValueReading | None) -> _Known:
+        values, keys = (dict(reading.found), set(reading.keys)) if reading else ({}, set())
+        building = asyncio.to_thread(lambda: Interpreter(with_keys(self.schema, keys), values))
+        return _Known(values, keys, asyncio.ensure_future(building))

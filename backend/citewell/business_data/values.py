@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from sqlglot import exp
 
 from citewell.business_data.engines import Rows, SourceDownError
+from citewell.business_data.keys import counting_query, likely_keys
 from citewell.business_data.names import column_node, table_node
 from citewell.business_data.schema import Column, ColumnValues, Schema, Table
 from citewell.core.errors import InvalidInputError
@@ -24,10 +25,11 @@ Run = Callable[[str, Schema, int], Awaitable[Rows]]
 
 
 class ValueReading:
-    """One pass over a schema. `found` grows as it goes."""
+    """One pass over a schema. `found` and `keys` grow as it goes."""
 
     def __init__(self, schema: Schema, run: Run) -> None:
         self.found: dict[tuple[str, str], ColumnValues] = {}
+        self.keys: set[tuple[str, str]] = set()
         self.has_reply = asyncio.Event()
         self._schema = schema
         self._run = run
@@ -41,6 +43,9 @@ class ValueReading:
             columns = [column for column in table.columns if column.kind == "text"]
             if columns and self._may_go_on(deadline) and not await self._read_small(table, columns):
                 large += [(table, column) for column in columns]
+        for table in self._by_interest():
+            if (columns := likely_keys(table)) and time.monotonic() < deadline:
+                await self._measure_keys(table, columns)
         for done, (table, column) in enumerate(large):
             if self._may_go_on(deadline):
                 await self._read_large(table, column, min(MOST_IN_A_COLUMN, self._room // min(len(large) - done, 10)))
@@ -68,6 +73,14 @@ class ValueReading:
         if rows := await self._rows(table, query.order_by("times DESC", "found"), max(most, 1)):
             is_whole = not rows.is_cut and sum(int(times or 0) for _, times in rows.rows) <= ROWS_LOOKED_AT
             self._keep(table, column, (value for value, _ in rows.rows), is_whole=is_whole)
+
+    async def _measure_keys(self, table: Table, columns: list[Column]) -> None:
+        if rows := await self._rows(table, counting_query(table, columns, most_rows=ROWS_LOOKED_AT + 1), 1):
+            total, *different = (int(count or 0) for count in rows.rows[0])
+            # A part of a table cannot show that no value comes twice.
+            if 0 < total <= ROWS_LOOKED_AT:
+                counted = zip(columns, different, strict=True)
+                self.keys |= {(table.full_name, column.name) for column, count in counted if count == total}
 
     async def _rows(self, table: Table, query: exp.Select, most: int) -> Rows | None:
         dialect = self._schema.dialect
