@@ -54,8 +54,11 @@ class Inquiry:
     today: date = field(default_factory=lambda: datetime.now().astimezone().date())
 
     async def answer(self, question: str, from_documents: FromDocuments) -> Reply:
-        """What is understood goes to the data. What is unclear goes there only if the documents have no answer."""
+        """What is understood goes to the data. What is bare or unclear does only if the documents have no answer."""
         readings = await self.read(question, self.reach.datasets)
+        is_bare = readings.understood and all(reading.is_bare for _, reading in readings.understood)
+        if is_bare and not self.reach.is_data_only and (reply := await from_documents()).outcome != "not_found":
+            return reply
         if len(readings.understood) == 1:
             try:
                 return await self.run_plain(question, *readings.understood[0])
