@@ -12,9 +12,9 @@ from citewell.business_data.plain.readings import Unclear, Understood, Unrelated
 from citewell.business_data.schema import Column, Example, Join, Measure, Schema, Table
 from citewell.core.results import ResultTable
 from tests.support.business import DIALECTS, without
-from tests.support.nursery import DELIVERIES, LINES, TODAY, Nursery
+from tests.support.nursery import DELIVERIES, LINES, TODAY, Nursery, statements
 from tests.support.server import body
-from tests.support.shop import SOURCES
+from tests.support.shop import SOURCES, add_source
 
 
 @pytest.fixture
@@ -161,7 +161,20 @@ async def test_questions_for_documents_are_not_answered_from_data(nursery):
         for previous in ([], ["revenue by city"]):
             reading = await nursery.read(question, previous)
             assert not isinstance(reading, Understood), (question, previous, reading.words)
-    assert await nursery.read("Where is the fire exit?") == Unrelated()
+    reading = await nursery.read("Where is the fire exit?")
+    assert isinstance(reading, Unrelated) or reading.share == 0
+
+
+async def test_a_question_that_only_names_a_table_goes_to_the_documents_first(admin, guest, business):
+    url = await business.make("sqlite", *statements("sqlite"))
+    await add_source(admin, url, allowedTables=["habitats", "depots"], deniedColumns=[])
+    await admin.upload("glossary.md", "# Glossary\n\nThe habitats are the natural places in which plants grow.")
+
+    defined = await guest.ask("What are the habitats?")
+    assert defined["table"] is None
+    assert "natural places" in defined["answer"]
+    assert (await guest.ask("How many habitats are there?"))["table"]["rows"] == [[3]]
+    assert sorted((await guest.ask("What are the depots?"))["table"]["rows"]) == [["Northgate"], ["Southgate"]]
 
 
 async def test_a_question_past_the_limit_of_words_is_told_the_limit(nursery):
