@@ -167,14 +167,16 @@ async def test_questions_for_documents_are_not_answered_from_data(nursery):
 
 async def test_a_question_that_only_names_a_table_goes_to_the_documents_first(admin, guest, business):
     url = await business.make("sqlite", *statements("sqlite"))
-    await add_source(admin, url, allowedTables=["habitats", "depots"], deniedColumns=[])
+    await add_source(admin, url, allowedTables=["habitats", "depots"], deniedColumns=[], visibility="public")
     await admin.upload("glossary.md", "# Glossary\n\nThe habitats are the natural places in which plants grow.")
 
     defined = await guest.ask("What are the habitats?")
     assert defined["table"] is None
     assert "natural places" in defined["answer"]
     assert (await guest.ask("How many habitats are there?"))["table"]["rows"] == [[3]]
-    assert sorted((await guest.ask("What are the depots?"))["table"]["rows"]) == [["Northgate"], ["Southgate"]]
+    listed = await guest.ask("What are the depots?")
+    assert listed["table"], (listed["outcome"], listed["answer"])
+    assert sorted(listed["table"]["rows"]) == [["Northgate"], ["Southgate"]]
 
 
 async def test_a_question_past_the_limit_of_words_is_told_the_limit(nursery):
