@@ -38,7 +38,7 @@ LIGHT_WORDS = phrases(
     single, individual, respective, corresponding, along, together, across, among, over, under, through, via, worth,
     value, amount, cost, charge, fee, bill, kind, type, sort of, thanks, hi, hello, hey, quick, way, time, inclusive,
     current, whole, entire, full, if, file, address, list every, show every, ones, very, go out, went out, sent out,
-    how big, how large"""
+    how big, how large, post, obtain, present"""
 )
 # "Can" and "should" alone ask about rules, which documents hold.
 _SET_PHRASES = phrases(
@@ -65,11 +65,12 @@ _CUES: dict[CueName, str] = {
     "out of, dont, doesnt, didnt, havent, hasnt, arent, isnt",
     "and": "and, &, plus, as well as, along with",
     "or": "or",
-    "sort": "sort, sorted, sort by, sorted by, order by, ordered by, rank, ranked, ranked by, ranking",
-    "ascending": "ascending, in ascending order, lowest first, smallest first, lowest to highest, low to high, "
-    "alphabetically, in alphabetical order, alphabetical",
-    "descending": "descending, in descending order, highest first, largest first, biggest first, most first, "
-    "highest to lowest, high to low, most to least, most to fewest, largest to smallest",
+    "sort": "sort, sorted, sort by, sorted by, order by, ordered by, rank, ranked, ranked by, ranking, ordered",
+    "ascending": "shortest to longest, oldest to newest, ascending, in ascending order, lowest first, smallest "
+    "first, lowest to highest, low to high, alphabetically, in alphabetical order, alphabetical",
+    "descending": "longest to shortest, newest to oldest, descending, in descending order, highest first, largest "
+    "first, biggest first, most first, highest to lowest, high to low, most to least, most to fewest, "
+    "largest to smallest",
     "compare": "compare, versus, vs, compared to, compared with",
     "of": "of",
     "only": "only",

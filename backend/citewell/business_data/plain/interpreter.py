@@ -99,6 +99,7 @@ class Interpreter:
         request, sql = best.request, compile_query(best.query, catalog)
         is_bare = not (request.amounts or request.groups or request.order or request.extreme or request.is_listed)
         is_bare = is_bare and len(thread) == 1 and all(isinstance(each, Has) for each in request.conditions)
+        is_bare = is_bare and not any(re.match(r"total|how ", each.text.lower()) for each in best.mentions)
         return Understood(sql, words, partial(sentence, best.query, catalog), thread, is_bare=is_bare)
 
     def _tie(self, links: Links, candidates: list[Candidate]) -> Unclear:

@@ -81,7 +81,7 @@ class Lexicon:
         self._fixed["where"] += [Meaning(Attribute(table.name, name), 1.5) for name in places[:1]]
         if table.date:
             self._fixed["when"].append(Meaning(Attribute(table.name, table.date), 1))
-        is_unspaced = all(len(facts.words) == 1 and name.islower() for name, facts in table.columns.items())
+        is_unspaced = all(name.islower() and name.isalnum() for name in table.columns)
         for name, facts in table.columns.items():
             self._add_column(table, facts)
             if is_unspaced and not facts.is_key:

@@ -140,7 +140,7 @@ class _Outlining:
             outline.limit_within = request.groups
         if subject is None and not request.extreme and request.groups:
             subject = request.groups[0]
-        order = request.order or self._usual_order(subject)
+        order = self._with_target(request.order or self._usual_order(subject))
         target = order.target
         assert target
         figures = [noun for noun in outline.nouns if not isinstance(noun, Entity)]

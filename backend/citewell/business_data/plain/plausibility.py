@@ -11,6 +11,8 @@ def check_neighbours(phrase: Phrase) -> None:
         after = phrase.after(item)
         if item.is_hint and isinstance(item.sense, Value) and not _is_borne_out(phrase, item):
             raise NoReadingError
+        if isinstance(item.sense, Value) and item.text in ("average", "total", "top") and item.touches(after):
+            raise NoReadingError
         if not item.touches(after) or after.is_hint or after.is_verb:
             continue
         is_plain = not (item.is_hint or item.is_verb)

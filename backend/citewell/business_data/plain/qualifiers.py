@@ -73,6 +73,7 @@ def _take_owner(phrase: Phrase, item: Item, entity: Entity, request: Request, ca
     if not item.touches(after) or not isinstance(after.sense, Attribute | Formula | Entity):
         return
     is_asked_for = before.touches(item) and (before.text in ("which", "what") or before.is_cue("each"))
+    is_asked_for &= not (before.is_cue("each") and isinstance(after.sense, Entity) and not after.is_verb)
     is_ranked = isinstance(before.sense, Extreme) and before.sense.target is not None
     is_own = entity.table in (after.sense.table, catalog.header_of(after.sense.table))
     if isinstance(after.sense, Attribute):
@@ -96,6 +97,10 @@ def _take_kind(phrase: Phrase, item: Item, value: Value, request: Request, catal
             request.cost += _FITS
             phrase.take(other)
     before = phrase.before(item)
+    kind = phrase.before(before)
+    if before.is_cue("of") and kind.lead.startswith("in") and kind.sense == Attribute(value.table, value.columns[0]):
+        phrase.take(kind, before)
+        before = phrase.before(item)
     if before.is_cue("name", "by") and isinstance(phrase.before(before).sense, Entity):
         is_called = before.is_cue("name") and phrase.before(before).sense == Entity(value.table)
         request.cost += _NAMED_KIND * (is_called and is_name)

@@ -11,6 +11,11 @@ _SOME = 10
 
 def take_sorting(phrase: Phrase) -> None:
     request = phrase.request
+    if any(
+        each.is_cue("sort") and each.text == "ordered" and not phrase.after(each).is_cue("ascending", "descending")
+        for each in phrase
+    ):
+        raise NoReadingError
     for cue in phrase.take_cues("ascending", "descending"):
         request.is_descending = cue.is_cue("descending")
     is_sorted = False
