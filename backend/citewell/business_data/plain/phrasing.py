@@ -30,7 +30,7 @@ def phrase_request(mentions: list[Mention], catalog: Catalog) -> Request:
     take_groups(phrase)
     take_extreme(phrase)
     _take_rest(phrase)
-    asks_how = mentions[0].text.lower() in ("how", "how are")
+    asks_how = any(each.text.lower() in ("how", "how are") for each in mentions[:1])
     asks_meaning = any(item.lead in ("is a", "is an") for item in phrase.items[:2]) and not request.conditions
     if (asks_how or asks_meaning) and not (request.amounts or request.extreme):
         raise NoReadingError
