@@ -50,6 +50,13 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     review_for_bias: bool = False
     """The chat model reviews each answer before it is shown."""
     guest_questions_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    user_questions_per_minute: Annotated[int, Meta(ge=1, le=100_000)] = 60
+    """For each signed-in person but admins."""
+    guest_access: bool = True
+    """Whether people who are not signed in may ask."""
+    site_name: Annotated[str, Meta(min_length=1, max_length=60)] = "Citewell"
+    retention_days: Annotated[int, Meta(ge=0, le=36_500)] = 0
+    """Log entries, and conversations left alone for this long, are deleted. 0 keeps them for ever."""
     suggested_questions: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=12)] = (
         field(default_factory=list)
     )
