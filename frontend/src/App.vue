@@ -2,15 +2,17 @@
 import { NConfigProvider, NDialogProvider, NMessageProvider } from 'naive-ui'
 
 import { useTheme } from '@/design/theme'
+import { useLanguage } from '@/language/choice'
 
 const theme = useTheme()
+const language = useLanguage()
 </script>
 
 <template>
-  <NConfigProvider abstract :theme="theme.base" :theme-overrides="theme.overrides">
+  <NConfigProvider abstract :theme="theme.base" :theme-overrides="theme.overrides" v-bind="language.widgets">
     <NMessageProvider>
       <NDialogProvider>
-        <RouterView />
+        <RouterView v-if="language.isReady" />
       </NDialogProvider>
     </NMessageProvider>
   </NConfigProvider>
