@@ -18,7 +18,7 @@ interface Line {
 
 const STATUS_ICONS = { started: LoaderCircle, done: Check, failed: TriangleAlert, skipped: Minus }
 const TYPE_ICONS = { stage: Check, thinking: Brain, 'tool-call': Wrench, guard: ShieldAlert }
-const COUNTED: Record<string, string> = { images: 'images', query: 'rows' }
+const COUNTED: Record<string, string> = { images: 'images', query: 'rows', check: 'sources' }
 
 const props = defineProps<{ step: Step; running: boolean; latest: boolean }>()
 

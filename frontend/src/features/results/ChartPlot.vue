@@ -16,7 +16,7 @@ const DAY_MS = 86_400_000
 
 const props = defineProps<{ chart: Chart; colours: string[]; write: (cell: Cell, column: number) => string }>()
 
-const { locale } = useI18n()
+const { d, locale } = useI18n()
 const theme = useTheme()
 const element = useTemplateRef('element')
 const plot = shallowRef<EChartsType>()
@@ -41,7 +41,13 @@ function option(): EChartsCoreOption {
     ...(dated ? { type: 'time', minInterval: DAY_MS } : { type: 'category', data: labels, inverse: type === 'bar' }),
     axisLine: { lineStyle: { color: line } },
     axisTick: { show: false },
-    axisLabel: { color: muted, hideOverlap: true, width: width.value * 0.3, overflow: 'truncate' },
+    axisLabel: {
+      color: muted,
+      hideOverlap: true,
+      width: width.value * 0.3,
+      overflow: 'truncate',
+      ...(dated && { formatter: dateLabel }),
+    },
   }
   const scales = series.some(({ scale }) => scale) ? [0, 1] : [0]
   const valueAxes = scales.map((scale) => {
@@ -82,6 +88,14 @@ function option(): EChartsCoreOption {
         : { yAxisIndex: scale, symbol: 'circle', symbolSize: labels.length > 60 ? 2 : 6 }),
     })),
   }
+}
+
+/** ECharts would name the months in English, and January by its year alone. */
+function dateLabel(time: number): string {
+  const date = new Date(time)
+  const day = date.getUTCDate() > 1 ? 'numeric' : undefined
+  const year = !day && date.getUTCMonth() === 0 ? 'numeric' : undefined
+  return d(date, { year, month: 'short', day, timeZone: 'UTC' })
 }
 
 /** An element, because ECharts would take a string for HTML. */

@@ -75,7 +75,8 @@ watch([order, offset], () => (scroller.value!.scrollTop = 0))
 
 <style scoped>
 .scroller {
-  max-height: 400px;
+  /* Twelve months fit, and a longer result ends on half a row, which shows that it scrolls. */
+  max-height: 496px;
   overflow: auto;
   outline-offset: -2px;
 }
