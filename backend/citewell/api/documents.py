@@ -10,6 +10,7 @@ from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
 from msgspec import Meta
 
 from citewell.api.access import ADMINS
+from citewell.api.collections import GroupNames
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
 from citewell.core.shapes import Page, Shape
 from citewell.db.knowledge_tables import DocumentStatus
@@ -25,6 +26,8 @@ _ROOM_FOR_THE_FORM = 64 * 1024
 class Upload:
     file: UploadFile
     collection: str
+    groups: GroupNames | None = None
+    """Narrows it from the start. Left out, a new version keeps the narrowing that it had."""
 
 
 class Formats(Shape, frozen=True):
@@ -38,6 +41,11 @@ class Selection(Shape, frozen=True):
 
 class Move(Selection, frozen=True):
     collection: str
+
+
+class Narrowing(Selection, frozen=True):
+    groups: GroupNames | None
+    """Null lifts the narrowing. An empty list leaves only admins and the collection's editors."""
 
 
 class Affected(Shape, frozen=True):
@@ -54,11 +62,12 @@ class DocumentController(Controller):
         return Formats(list(EXTENSIONS), MAX_FILE_BYTES)
 
     @post("/documents", request_max_body_size=MAX_FILE_BYTES + _ROOM_FOR_THE_FORM, operation_id="uploadDocument")
-    async def upload(self, backend: TheBackend, data: MultipartBody[Upload]) -> DocumentInfo:
+    async def upload(self, backend: TheBackend, caller: TheCaller, data: MultipartBody[Upload]) -> DocumentInfo:
         """The same name again is a new version. The file is read in the background."""
         name = document_name(data.file.filename)
         check_format(name)
-        return await backend.documents.add(data.collection, name, await data.file.read())
+        content = await data.file.read()
+        return await backend.documents.add(data.collection, name, content, groups=data.groups, scope=caller.scope)
 
     @get("/documents", operation_id="listDocuments")
     async def page(
@@ -70,33 +79,38 @@ class DocumentController(Controller):
         status: FromQuery[DocumentStatus | None] = None,
         search: FromQuery[str | None] = None,
     ) -> Page[DocumentInfo]:
-        scope = caller.scope.narrowed_to([collection] if collection else None)
+        scope = caller.scope.managed().narrowed_to([collection] if collection else None)
         return await backend.catalog.documents(scope, window, status=status, search=search)
 
     @get("/documents/{id:uuid}", operation_id="getDocument")
     async def one(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> DocumentInfo:
-        return await backend.catalog.document(caller.scope, id)
+        return await backend.catalog.document(caller.scope.managed(), id)
 
     @get("/documents/{id:uuid}/chunks", operation_id="listChunks")
     async def chunks(
         self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID], window: TheWindow
     ) -> Page[ChunkInfo]:
-        return await backend.catalog.chunks(caller.scope, id, window)
+        return await backend.catalog.chunks(caller.scope.managed(), id, window)
 
     @delete("/documents/{id:uuid}", operation_id="deleteDocument")
-    async def remove(self, backend: TheBackend, id: FromPath[UUID]) -> None:
-        await backend.documents.delete(id)
+    async def remove(self, backend: TheBackend, caller: TheCaller, id: FromPath[UUID]) -> None:
+        await backend.documents.delete(id, caller.scope)
 
     @post("/documents/delete", status_code=200, operation_id="deleteDocuments")
-    async def remove_all(self, backend: TheBackend, data: JSONBody[Selection]) -> Affected:
-        return Affected(await backend.documents.delete_all(data.ids))
+    async def remove_all(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Selection]) -> Affected:
+        return Affected(await backend.documents.delete_all(data.ids, caller.scope))
 
     @post("/documents/move", status_code=200, operation_id="moveDocuments")
-    async def move(self, backend: TheBackend, data: JSONBody[Move]) -> Affected:
+    async def move(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Move]) -> Affected:
         """If a name is taken there, nothing is moved."""
-        return Affected(await backend.documents.move(data.ids, data.collection))
+        return Affected(await backend.documents.move(data.ids, data.collection, caller.scope))
+
+    @post("/documents/narrow", status_code=200, operation_id="narrowDocuments")
+    async def narrow(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Narrowing]) -> Affected:
+        """Of their collection's readers, only members of these groups then read them."""
+        return Affected(await backend.documents.narrow(data.ids, data.groups, caller.scope))
 
     @post("/documents/retry", status_code=200, operation_id="retryDocuments")
-    async def retry(self, backend: TheBackend, data: JSONBody[Selection]) -> Affected:
+    async def retry(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Selection]) -> Affected:
         """Those that have not failed are left alone."""
-        return Affected(await backend.documents.retry(data.ids))
+        return Affected(await backend.documents.retry(data.ids, caller.scope))

@@ -34,6 +34,7 @@ from citewell.db.account_tables import Group
 from citewell.db.connection import Database
 from citewell.db.data_source_tables import DataSource, DataSourceGroup
 from citewell.db.paging import Window, fetch_page
+from citewell.knowledge.audiences import check_audience
 
 MAX_NAME_LENGTH = 100
 
@@ -118,6 +119,7 @@ class Connections:
         await self._datasets.take_up(source_id)
 
     async def set_policy(self, source_id: UUID, policy: Policy) -> None:
+        check_audience(policy.visibility, policy.groups)
         async with self._changing(source_id) as (session, source):
             inspected, before = convert(source.inspected, Schema), convert(source.grant, Grant | None)
             source.grant = to_builtins(await asyncio.to_thread(grant_for, policy, inspected, before))

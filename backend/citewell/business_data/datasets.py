@@ -17,7 +17,7 @@ from citewell.business_data.policy import Grant
 from citewell.business_data.queries import Asker, Queries
 from citewell.business_data.schema import Schema
 from citewell.core.errors import NotFoundError
-from citewell.db.account_tables import Membership
+from citewell.db.base import among
 from citewell.db.connection import Database
 from citewell.db.data_source_tables import DataSource, DataSourceGroup
 
@@ -142,15 +142,11 @@ def folded(name: str) -> str:
 
 
 def _may_ask(caller: Asker) -> ColumnElement[bool]:
-    if caller.scope.sees_private:
+    scope = caller.scope.narrowed_to(None)
+    if scope.sees_private:
         return true()
-    audience = DataSource.visibility == "public"
-    if caller.account:
-        is_in_group = exists().where(
-            DataSourceGroup.source_id == DataSource.id,
-            DataSourceGroup.group_id == Membership.group_id,
-            Membership.user_id == caller.account.id,
-        )
-        audience = or_(DataSource.visibility != "private", is_in_group)
-    readable = caller.scope.narrowed_to(None).document_ids()
-    return audience & or_(DataSource.document_id.is_(None), DataSource.document_id.in_(readable))
+    is_in_group = exists().where(
+        DataSourceGroup.source_id == DataSource.id, among(DataSourceGroup.group_id, scope.group_ids)
+    )
+    reads_document = or_(DataSource.document_id.is_(None), DataSource.document_id.in_(scope.document_ids()))
+    return scope.admits(DataSource.visibility, is_in_group) & reads_document

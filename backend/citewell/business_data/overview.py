@@ -10,7 +10,8 @@ from citewell.business_data.notes import Notes
 from citewell.business_data.policy import ColumnState, Grant, Policy, is_likely_secret
 from citewell.business_data.schema import ColumnKind, Dialect, Join, Schema, Table
 from citewell.core.shapes import Shape
-from citewell.db.data_source_tables import Audience, DataSource
+from citewell.db.data_source_tables import DataSource
+from citewell.db.knowledge_tables import Visibility
 
 CAN_WRITE = "This login can change data. Citewell only reads, but a login that may only read is safer."
 
@@ -41,7 +42,7 @@ class DataSourceInfo(Shape, frozen=True):
     """The URL without its password. A source that was made from a document has none."""
     document_id: UUID | None
     can_write: bool
-    visibility: Audience | None
+    visibility: Visibility | None
     """None until a policy is saved."""
     table_count: int
     allowed_table_count: int
@@ -92,7 +93,7 @@ def detail(source: DataSource, groups: list[str]) -> DataSourceDetail:
                 for column in table.columns
                 if column.state == "denied"
             ],
-            groups=groups,
+            groups=groups if source.visibility == "private" else [],
             visibility=source.visibility,
             max_rows=grant.max_rows,
             timeout_seconds=grant.timeout_seconds,

@@ -10,7 +10,7 @@ from citewell.business_data.names import Directory
 from citewell.business_data.schema import Join, Schema
 from citewell.core.errors import InvalidInputError
 from citewell.core.shapes import Shape
-from citewell.db.data_source_tables import Audience
+from citewell.db.knowledge_tables import Visibility
 
 ColumnState = Literal["allowed", "denied", "new", "closed"]
 """A new column came after the policy. A closed one is in a table that is not allowed."""
@@ -33,7 +33,7 @@ class Policy(Shape, frozen=True, forbid_unknown_fields=True):
     allowed_columns: list[str] = field(default_factory=list)
     """Opens columns that came after their table was allowed."""
     groups: list[str] = field(default_factory=list)
-    visibility: Audience = "private"
+    visibility: Visibility = "private"
     max_rows: Annotated[int, Meta(ge=1, le=10_000)] = 1000
     timeout_seconds: Annotated[float, Meta(ge=0.1, le=120)] = 15
 

@@ -16,8 +16,10 @@ from citewell.business_data.policy import Policy, grant_for
 from citewell.business_data.schema import Schema
 from citewell.core.errors import ConflictError, InvalidInputError
 from citewell.core.notation import Notation
+from citewell.db.account_tables import Group
+from citewell.db.base import among
 from citewell.db.connection import Database
-from citewell.db.data_source_tables import DataSource
+from citewell.db.data_source_tables import DataSource, DataSourceGroup
 from citewell.db.knowledge_tables import Collection, Document
 from citewell.files.store import FileStore
 from citewell.knowledge.catalog import missing_document
@@ -51,11 +53,11 @@ class Spreadsheets:
                 Notation(notation.date_order or before.date_order, notation.decimal_mark or before.decimal_mark)
             )
             schema = await self._read(source, document.name, document.live_file_key)
+            session.add(source)
             if source.grant is None:
                 policy = Policy([table.full_name for table in schema.tables])
                 source.grant = to_builtins(grant_for(policy, schema, None))
-                source.visibility = (await session.get_one(Collection, document.collection_id)).visibility
-            session.add(source)
+                await _open_like(session, source, await session.get_one(Collection, document.collection_id))
         await self._datasets.take_up(source.id)
         return source.id
 
@@ -82,6 +84,13 @@ class Spreadsheets:
         source.revision += 1
         source.refreshed_at = func.now()
         return schema
+
+
+async def _open_like(session: AsyncSession, source: DataSource, collection: Collection) -> None:
+    source.visibility = collection.visibility
+    await session.flush()
+    groups = await session.scalars(select(Group.id).where(among(Group.id, collection.group_ids)))
+    session.add_all(DataSourceGroup(source_id=source.id, group_id=group) for group in groups)
 
 
 async def _source_of(session: AsyncSession, document: Document) -> DataSource | None:

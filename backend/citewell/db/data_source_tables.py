@@ -1,14 +1,13 @@
 """Connected databases, and who may ask them."""
 
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ARRAY, ForeignKey, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.db.base import RandomId, Table, Timestamp
-
-Audience = Literal["public", "signed-in", "private"]
+from citewell.db.knowledge_tables import Visibility
 
 
 class DataSource(Table):
@@ -36,7 +35,7 @@ class DataSource(Table):
     inspected: Mapped[dict[str, Any]]
     """The whole schema, hidden parts too."""
     grant: Mapped[dict[str, Any] | None]
-    visibility: Mapped[Audience] = mapped_column(Text, default="private")
+    visibility: Mapped[Visibility] = mapped_column(Text, default="private")
     notes: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
     created_at: Mapped[Timestamp]

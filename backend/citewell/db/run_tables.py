@@ -21,6 +21,8 @@ class Conversation(Table):
     title: Mapped[str]
     is_titled: Mapped[bool] = mapped_column(default=False, server_default="true")
     """By a person or a model. Until then the title is the first question."""
+    title_documents: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid), server_default="{}")
+    """Those that a model's title draws on."""
     created_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]
 

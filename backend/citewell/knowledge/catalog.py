@@ -15,7 +15,8 @@ from citewell.db.connection import Database
 from citewell.db.index_tables import Chunk
 from citewell.db.knowledge_tables import Collection, Document, DocumentStatus
 from citewell.db.paging import Window, fetch_page
-from citewell.knowledge.access import AccessScope
+from citewell.knowledge.access import EVERYTHING, AccessScope
+from citewell.knowledge.audiences import group_names
 
 
 class DocumentInfo(Shape, frozen=True):
@@ -35,6 +36,8 @@ class DocumentInfo(Shape, frozen=True):
     synced: bool
     """It came from a sync, not from an upload."""
     updated_at: datetime
+    groups: list[str] | None
+    """The groups that it is narrowed to. None if it is not; with an empty list only admins and editors read it."""
 
 
 class ChunkInfo(Shape, frozen=True):
@@ -58,7 +61,7 @@ class Passage(Shape, frozen=True):
     after: str | None
 
 
-def describe(document: Document, collection: str) -> DocumentInfo:
+def describe(document: Document, collection: str, groups: list[str]) -> DocumentInfo:
     return DocumentInfo(
         id=document.id,
         name=document.name,
@@ -74,6 +77,7 @@ def describe(document: Document, collection: str) -> DocumentInfo:
         chunk_count=document.chunk_count,
         synced=document.origin is not None,
         updated_at=document.updated_at,
+        groups=None if document.group_ids is None else groups,
     )
 
 
@@ -111,7 +115,7 @@ class Catalog:
 
     async def watch(self, ids: Sequence[UUID]) -> AsyncIterator[list[DocumentInfo]]:
         """How these documents stand, again and again, until each is ready, failed or deleted."""
-        query = _visible(AccessScope(sees_private=True)).where(Document.id == any_(literal(list(ids), ARRAY(Uuid))))
+        query = _visible(EVERYTHING).where(Document.id == any_(literal(list(ids), ARRAY(Uuid))))
         while True:
             async with self._database.session() as session:
                 documents = [describe(*row) for row in await session.execute(query.order_by(Document.name))]
@@ -121,13 +125,13 @@ class Catalog:
             await asyncio.sleep(0.2 + len(ids) / 2000)
 
     async def searchable_count(self, scope: AccessScope) -> int:
-        query = select(func.count()).where(Document.id.in_(scope.document_ids()), Document.live_version.is_not(None))
+        query = select(func.count(Document.id)).where(scope.shows_document(), Document.live_version.is_not(None))
         async with self._database.session() as session:
             return await session.scalar(query) or 0
 
     async def chunks(self, scope: AccessScope, document_id: UUID, window: Window) -> Page[ChunkInfo]:
         await self.document(scope, document_id)
-        query = select(Chunk)
+        query = select(Chunk).where(Chunk.document_id.in_(scope.document_ids()))
         async with self._database.session() as session:
             rows, total = await fetch_page(
                 session, query.where(Chunk.document_id == document_id).order_by(Chunk.position), window
@@ -146,7 +150,7 @@ class Catalog:
             row = (await session.execute(query.where(Chunk.id == chunk_id))).first()
             if row is None:
                 raise NotFoundError("This passage cannot be opened. Its document has changed, gone or become private.")
-            document, collection, chunk = row
+            document, collection, _, chunk = row
             nearby = await session.execute(
                 select(Chunk.position, Chunk.text).where(
                     Chunk.document_id == document.id, Chunk.position.in_([chunk.position - 1, chunk.position + 1])
@@ -159,9 +163,9 @@ class Catalog:
         )
 
 
-def _visible(scope: AccessScope) -> Select[Document, str]:
+def _visible(scope: AccessScope) -> Select[Document, str, list[str]]:
     return (
-        select(Document, Collection.name)
+        select(Document, Collection.name, group_names(Document.group_ids))
         .join(Collection, Collection.id == Document.collection_id)
-        .where(Document.id.in_(scope.document_ids()))
+        .where(scope.shows_document())
     )

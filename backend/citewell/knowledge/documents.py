@@ -11,6 +11,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ColumnElement, Select, delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from citewell.accounts.groups import ensure_groups
 from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError, TooLargeError
 from citewell.db.base import among
 from citewell.db.connection import Database
@@ -18,6 +19,8 @@ from citewell.db.knowledge_tables import Collection, Document
 from citewell.db.sync_tables import SyncSource
 from citewell.files.store import FileStore
 from citewell.jobs.queue import JobQueue
+from citewell.knowledge.access import EVERYTHING, AccessScope
+from citewell.knowledge.audiences import existing_groups, group_names, inherited_narrowing, keep_audiences
 from citewell.knowledge.catalog import DocumentInfo, describe, missing_document
 from citewell.knowledge.index import remove_chunks
 from citewell.knowledge.names import collection_name, document_name
@@ -54,13 +57,22 @@ class Documents:
         self._files = files
         self._queue = queue
 
-    async def add(self, collection: str, name: str, data: bytes, synced: Provenance | None = None) -> DocumentInfo:
+    async def add(
+        self,
+        collection: str,
+        name: str,
+        data: bytes,
+        synced: Provenance | None = None,
+        *,
+        groups: Sequence[str] | None = None,
+        scope: AccessScope = EVERYTHING,
+    ) -> DocumentInfo:
         """The same name again is a new version. The same bytes again change nothing, unless they had failed."""
         collection, name = collection_name(collection), document_name(name)
         check_size(name, len(data))
         sha256 = (await asyncio.to_thread(hashlib.sha256, data)).hexdigest()
         async with self._database.begin() as session:
-            collection_id = await _hold_collection(session, collection, alone=False)
+            collection_id = await _hold_collection(session, scope, collection, alone=False)
             # A name that has no row yet cannot be locked by its row.
             await session.execute(
                 select(func.pg_advisory_xact_lock(func.hashtextextended(f"{collection_id}{name}", 0)))
@@ -70,46 +82,51 @@ class Documents:
             )
             if document is None:
                 document = Document(collection_id=collection_id, name=name, version=0)
+                if synced:
+                    document.group_ids = await inherited_narrowing(session, collection_id, name, sha256)
             elif synced and document.origin is None:
                 raise name_is_an_uploads()
+            if groups is not None:
+                document.group_ids = await _group_ids(session, scope, groups)
             if synced:
                 document.origin, document.origin_stamp = synced.origin, synced.stamp
             elif document.sha256 != sha256:
                 document.origin = document.origin_stamp = None
             if document.sha256 == sha256 and document.status != "failed":
-                return describe(document, collection)
+                return await _described(session, document, collection)
             if document.file_key != document.live_file_key:
                 await self._discard(session, [document.file_key])
             document.file_key, document.sha256, document.size = f"documents/{uuid4()}", sha256, len(data)
             document.version += 1
             await self._files.put(document.file_key, data)
             await self._enqueue(session, document)
-            return describe(document, collection)
+            return await _described(session, document, collection)
 
-    async def delete(self, document_id: UUID) -> None:
-        if not await self.delete_all([document_id]):
+    async def delete(self, document_id: UUID, scope: AccessScope = EVERYTHING) -> None:
+        if not await self.delete_all([document_id], scope):
             raise missing_document()
 
-    async def delete_all(self, ids: Sequence[UUID]) -> int:
+    async def delete_all(self, ids: Sequence[UUID], scope: AccessScope) -> int:
         async with self._database.begin() as session:
-            return await self.delete_where(session, among(Document.id, ids))
+            return await self.delete_where(session, _managed(ids, scope))
 
     async def delete_where(self, session: AsyncSession, condition: ColumnElement[bool]) -> int:
         # Every row is locked before any index statistics are, in the order that an ingest takes them.
         ids = (await session.scalars(_locked(condition))).all()
         await remove_chunks(session, *ids)
+        await keep_audiences(session, among(Document.id, ids))
         gone = await session.execute(
             delete(Document).where(among(Document.id, ids)).returning(Document.file_key, Document.live_file_key)
         )
         await self._discard(session, list({key for keys in gone for key in keys if key}))
         return len(ids)
 
-    async def move(self, ids: Sequence[UUID], collection: str) -> int:
+    async def move(self, ids: Sequence[UUID], collection: str, scope: AccessScope) -> int:
         """All of them or none. Nothing is read or embedded again."""
         collection = collection_name(collection)
         async with self._database.begin() as session:
-            target = await _hold_collection(session, collection, alone=True)
-            ids = (await session.scalars(_locked(among(Document.id, ids) & (Document.collection_id != target)))).all()
+            target = await _hold_collection(session, scope, collection, alone=True)
+            ids = (await session.scalars(_locked(_managed(ids, scope) & (Document.collection_id != target)))).all()
             await _check_move(session, among(Document.id, ids), target, collection)
             await session.execute(
                 update(Document)
@@ -118,9 +135,17 @@ class Documents:
             )
         return len(ids)
 
-    async def retry(self, ids: Sequence[UUID]) -> int:
+    async def narrow(self, ids: Sequence[UUID], groups: Sequence[str] | None, scope: AccessScope) -> int:
+        """None gives them back to all their collection's readers."""
+        async with self._database.begin() as session:
+            group_ids = None if groups is None else await _group_ids(session, scope, groups)
+            ids = (await session.scalars(_locked(_managed(ids, scope)))).all()
+            await session.execute(update(Document).where(among(Document.id, ids)).values(group_ids=group_ids))
+        return len(ids)
+
+    async def retry(self, ids: Sequence[UUID], scope: AccessScope) -> int:
         """Reads those that failed again, from their stored files."""
-        failed = _locked(among(Document.id, ids) & (Document.status == "failed"))
+        failed = _locked(_managed(ids, scope) & (Document.status == "failed"))
         async with self._database.begin() as session:
             queued = await session.execute(
                 update(Document)
@@ -162,16 +187,32 @@ def _job(document_id: UUID, version: int) -> dict[str, Any]:
     return {"document": str(document_id), "version": version}
 
 
+async def _described(session: AsyncSession, document: Document, collection: str) -> DocumentInfo:
+    groups = await session.scalar(select(group_names(Document.group_ids)).where(Document.id == document.id))
+    return describe(document, collection, groups or [])
+
+
+async def _group_ids(session: AsyncSession, scope: AccessScope, names: Sequence[str]) -> list[UUID]:
+    """Only an admin makes groups."""
+    return await (ensure_groups if scope.sees_private else existing_groups)(session, names)
+
+
+def _managed(ids: Sequence[UUID], scope: AccessScope) -> ColumnElement[bool]:
+    return among(Document.id, ids) & scope.managed().shows_document()
+
+
 def _locked(condition: ColumnElement[bool]) -> Select[UUID]:
     return select(Document.id).where(condition).order_by(Document.id).with_for_update()
 
 
-async def _hold_collection(session: AsyncSession, name: str, *, alone: bool) -> UUID:
+async def _hold_collection(session: AsyncSession, scope: AccessScope, name: str, *, alone: bool) -> UUID:
     """Held alone, it takes no uploads until the transaction ends."""
-    query = select(Collection.id).where(Collection.name == name).with_for_update(read=not alone, key_share=not alone)
-    collection_id = await session.scalar(query)
-    if collection_id is None:
+    query = select(Collection.id).where(Collection.name == name, Collection.id.in_(scope.managed().collection_ids()))
+    collection_id = await session.scalar(query.with_for_update(read=not alone, key_share=not alone))
+    if collection_id is None and scope.sees_private:
         raise NotFoundError(f"There is no collection named “{name}”. Create it first.")
+    if collection_id is None:
+        raise NotFoundError(f"You edit no collection named “{name}”. Choose one of yours, or ask an admin.")
     return collection_id
 
 

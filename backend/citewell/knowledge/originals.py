@@ -80,4 +80,4 @@ def _chunks(scope: AccessScope, document_id: UUID, version: int) -> Select[Chunk
 
 def _open(scope: AccessScope, version: int | None = None) -> ColumnElement[bool]:
     is_live = Document.live_version.is_not(None) if version is None else Document.live_version == version
-    return and_(Document.id.in_(scope.document_ids()), is_live)
+    return and_(scope.shows_document(), is_live)

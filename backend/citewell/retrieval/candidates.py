@@ -75,7 +75,7 @@ async def _load(
     statement = (
         select(Chunk, Document.name, Document.live_version, func.tsvector_to_array(Chunk.terms))
         .join(Document)
-        .where(Chunk.id == func.any(list(chunk_ids)), Document.collection_id.in_(scope.collection_ids()))
+        .where(Chunk.id == func.any(list(chunk_ids)), scope.shows_document())
         .add_columns(-probe.distance() if probe else cast(null(), Float))
     )
     if probe:

@@ -64,7 +64,7 @@ async def _named(session: AsyncSession, scope: AccessScope, name: str) -> UUID:
 
 
 def _open(scope: AccessScope) -> ColumnElement[bool]:
-    return Document.collection_id.in_(scope.collection_ids()) & Document.live_version.is_not(None)
+    return scope.shows_document() & Document.live_version.is_not(None)
 
 
 def _hit(chunk: Chunk, document: str, version: int) -> Hit:

@@ -9,9 +9,7 @@ from citewell.knowledge.access import AccessScope
 
 async def begin_scan(session: AsyncSession, scope: AccessScope) -> int:
     """Tune the planner for this transaction, and return how many chunks the scope shows."""
-    visible = select(func.coalesce(func.sum(Document.chunk_count), 0)).where(
-        Document.collection_id.in_(scope.collection_ids())
-    )
+    visible = select(func.coalesce(func.sum(Document.chunk_count), 0)).where(scope.shows_document())
     count = await session.scalar(
         select(
             visible.scalar_subquery(),
