@@ -25,7 +25,11 @@ SCHEMA = {"type": "object", "properties": {"query": {"type": "string"}}, "requir
 class Bench:
     def __init__(self, service, model):
         self.service, self.model = service, model
+        self.audited = []
         self.events, self.queries, self.sources = [], [], Sources()
+
+    async def record(self, action, **entry):
+        self.audited.append((entry["target"], entry["outcome"]))
 
     async def note(self, arguments):
         self.queries.append(arguments["query"])
@@ -35,7 +39,11 @@ class Bench:
         settings, emit = Settings(**changes), self.events.append
         tools = [Tool(ToolSpec("find", "Finds.", SCHEMA), run or self.note, retrieves)]
         executor = Executor(
-            tools, timeout=settings.tool_timeout_seconds, emit=emit, wrap=lambda call: wrap_tool_call(call, chain)
+            tools,
+            timeout=settings.tool_timeout_seconds,
+            emit=emit,
+            wrap=lambda call: wrap_tool_call(call, chain),
+            record=self.record,
         )
         budget = Budget.from_now(settings.time_budget_seconds)
         agent = Agent(

@@ -105,7 +105,7 @@ async def test_one_worker_at_a_time_syncs_and_a_request_meanwhile_is_kept(follow
     body(await follower.admin.put(follower.url, json={"location": str(share)}))
     await eventually(lambda: reads)
 
-    other = Scheduler(backend.database, backend.sources, backend.documents, check_format)
+    other = Scheduler(backend.database, backend.sources, backend.documents, check_format, backend.audit)
     await asyncio.wait_for(other.sync_if_due(follower.id), 30)
     write(share, {"b.md": "B."})
     body(await follower.admin.post(follower.url))

@@ -29,10 +29,12 @@ _OUTAGE_RETRY_SECONDS = 5
 logger = logging.getLogger(__name__)
 
 
-class Problem(Shape, frozen=True):
+class Problem(Shape, frozen=True, omit_defaults=True):
     status: int
     title: str
     detail: str
+    errors: dict[str, str] | None = None
+    """What is wrong with each field, where that is known."""
 
 
 def as_problem(request: AnyRequest, error: Exception) -> Response[Problem]:
@@ -43,6 +45,8 @@ def as_problem(request: AnyRequest, error: Exception) -> Response[Problem]:
             headers["Retry-After"] = str(getattr(known, "retry_after", _OUTAGE_RETRY_SECONDS))
         elif status == 401:
             headers["WWW-Authenticate"] = "Bearer"
+        if status == 503:
+            logger.warning("A request could not be served: %s", known)
     elif isinstance(error, HTTPException) and error.status_code < 500:
         status, detail, headers = error.status_code, _explain_refusal(request, error), error.headers or {}
     elif isinstance(error, RecursionError):
@@ -50,7 +54,8 @@ def as_problem(request: AnyRequest, error: Exception) -> Response[Problem]:
     else:
         logger.error("%s %r failed", request.method, request.scope["path"], exc_info=error)
         status, detail = 500, "Something went wrong. Try again; the server's log has the cause."
-    problem = Problem(status, HTTPStatus(status).phrase, storable(detail))
+    faults = known.errors if isinstance(known, errors.InvalidFieldsError) else None
+    problem = Problem(status, HTTPStatus(status).phrase, storable(detail), faults)
     return Response(problem, status_code=status, headers=headers, media_type="application/problem+json")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from citewell.accounts.audit import Audit
 from citewell.assistant.agent.guards import Budget
 from citewell.assistant.data.desk import DataDesk, Reach
 from citewell.assistant.data.inquiry import Inquiry
@@ -16,9 +17,6 @@ from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.guardrails.patterns import check_input
 from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import (
-    ABOUT_THE_IMAGE,
-    IMAGES_UNUSED,
-    NOTHING_SEEN,
     ImageReader,
     Seen,
     as_sources,
@@ -35,6 +33,7 @@ from citewell.assistant.small_talk import small_talk
 from citewell.assistant.writing import Brief, WritingAnswerer
 from citewell.core.answers import Reply
 from citewell.core.events import Emit, GuardEvent, RetractEvent, SourceEvent, TokenEvent
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.db.settings_store import SettingsStore
 from citewell.knowledge.access import AccessScope
@@ -74,6 +73,7 @@ class Pipeline:
         models: Models,
         memory: Memory,
         guardrails: Guardrails,
+        audit: Audit,
         retriever: Retriever,
         data: DataDesk,
         quoting: QuotingAnswerer,
@@ -83,6 +83,7 @@ class Pipeline:
         self._models = models
         self._memory = memory
         self._guardrails = guardrails
+        self._audit = audit
         self._rewriter = ModelRewriter()
         self._images = ImageReader()
         self._retriever = retriever
@@ -117,8 +118,8 @@ class Pipeline:
                 run.emit(RetractEvent())
             run.emit(GuardEvent("blocked", str(blocked)))
             reply = Reply("failed", str(blocked), [], [])
-        if asked.images and not run.image_text and reply.outcome != "failed" and reply.answer != NOTHING_SEEN:
-            reply = replace(reply, notice=reply.notice or IMAGES_UNUSED)
+        if asked.images and not run.image_text and reply.outcome != "failed" and reply.answer != say("nothing_seen"):
+            reply = replace(reply, notice=reply.notice or say("images_unused"))
         if not run.draft:
             _say(reply, run)
         return reply
@@ -136,43 +137,31 @@ class Pipeline:
 
         chosen = await self._models.chat()
         if chosen and (asked.reach.datasets or not asked.reach.is_data_only):
-            return await self._write(turn, WrappedModel(chosen, self._guardrails.chain(settings)), inquiry, budget)
+            return await self._write(turn, WrappedModel(chosen, self._guardrails.chain(settings, run)), inquiry, budget)
         quote = partial(self._quote, turn)
         return await (inquiry.answer(asked.question, quote) if inquiry else quote())
 
     async def _quote(self, turn: _Turn) -> Reply:
         seen, evidence = await self._gather(turn, None)
         if evidence is None:
-            return Reply("not_found", NOTHING_SEEN, [], [])
+            return Reply("not_found", say("nothing_seen"), [], [])
         return await quote_with_images(self._quoting, seen, evidence, turn.settings, turn.emit)
 
     async def _write(self, turn: _Turn, model: WrappedModel, inquiry: Inquiry | None, budget: Budget) -> Reply:
         asked, run, history, settings = turn.asked, turn.run, turn.history, turn.settings
+        run.documents |= history.documents
         run.data.recalled |= history.data
         seen, evidence = await self._gather(turn, model)
         if evidence is None:
-            return Reply("not_found", NOTHING_SEEN, [], [])
-        sources = as_sources(seen if asked.images else seen_lately(history))
+            return Reply("not_found", say("nothing_seen"), [], [])
+        sources = as_sources(seen if asked.images else seen_lately(history), run.documents)
         data = Querying(inquiry, asked.question, model, sources, budget) if inquiry else None
         self._memory.after_turn(run, model, asked.caller, settings)
-        try:
-            return await self._writing.answer(
-                Brief(
-                    asked.question,
-                    history,
-                    evidence,
-                    sources,
-                    model,
-                    asked.scope,
-                    settings,
-                    budget,
-                    turn.emit,
-                    seen,
-                    data,
-                )
+        return await self._writing.answer(
+            Brief(
+                asked.question, history, evidence, sources, model, asked.scope, settings, budget, turn.emit, seen, data
             )
-        finally:
-            run.documents |= history.documents | {each for source in sources if (each := source.citation.document_id)}
+        )
 
     async def _gather(self, turn: _Turn, model: WrappedModel | None) -> tuple[list[Seen], Evidence | None]:
         """images -> rewrite -> search. No evidence when there are only images, and nothing is seen in them."""
@@ -180,22 +169,25 @@ class Pipeline:
         if turn.asked.reach.is_data_only:
             return [], Evidence(Query(question, question), [], None)
         find = partial(self._retriever.find, scope=turn.asked.scope, settings=turn.settings, emit=turn.emit)
-        if seen := await self._look_at(images, question, turn.settings, turn.emit):
+        if seen := await self._look_at(turn):
             turn.run.image_text = as_text(seen)
             evidence = await search_with(seen, question, partial(find, earlier=[]))
-        elif images and question == ABOUT_THE_IMAGE:
+        elif images and question == say("about_the_image"):
             return [], None
         else:
             rewritten = await self._rewriter.rewrite(model, question, history) if model else None
             evidence = await find(question, earlier=history.earlier, rewritten=rewritten)
+            if evidence.query.text != question and not (rewritten and rewritten.text):
+                turn.run.documents |= history.borrowed_from
         turn.run.query = evidence.query.text
         return seen, evidence
 
-    async def _look_at(self, images: Sequence[Image], question: str, settings: Settings, emit: Emit) -> list[Seen]:
+    async def _look_at(self, turn: _Turn) -> list[Seen]:
+        question, images, settings, emit = turn.asked.question, turn.asked.images, turn.settings, turn.emit
         if not images:
             return []
         chosen = await self._models.vision()
-        vision = WrappedModel(chosen, self._guardrails.chain(settings)) if chosen else None
+        vision = WrappedModel(chosen, self._guardrails.chain(settings, turn.run)) if chosen else None
         seen = await self._images.read(images, question, vision, emit, seconds=settings.time_budget_seconds / 2)
         await check_input(as_text(seen), settings)
         return seen

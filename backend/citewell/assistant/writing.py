@@ -13,19 +13,20 @@ from citewell.assistant.agent.loop import Agent, NoAnswerError
 from citewell.assistant.agent.prompts import listed
 from citewell.assistant.check.checker import Checker
 from citewell.assistant.check.refusals import NOT_FOUND, without_refusal
-from citewell.assistant.data.querying import READ_PLAINLY, Querying
+from citewell.assistant.data.querying import Querying
 from citewell.assistant.guardrails.masking import as_the_model_saw
 from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import Seen
 from citewell.assistant.memory.fitting import TokenMeter
 from citewell.assistant.memory.history import History
 from citewell.assistant.middleware import WrappedModel, wrap_tool_call
-from citewell.assistant.not_found import NOTHING_FOUND, nearest_in, not_found
-from citewell.assistant.quoting import NEEDS_EVERY_ROW, QuotingAnswerer
+from citewell.assistant.not_found import nearest_in, not_found
+from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.sources import Sources
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
 from citewell.core.events import CheckEvent, Emit, stage
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.knowledge.access import AccessScope
 from citewell.models.chat import ModelUnavailableError
@@ -33,13 +34,9 @@ from citewell.retrieval.evidence import Evidence, Hit
 from citewell.retrieval.gate import admit_for_model
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
-from citewell.tools.executor import MAX_RESULT_LENGTH, Executor
+from citewell.tools.executor import MAX_RESULT_LENGTH, Executor, Record
 from citewell.tools.knowledge import KnowledgeTools
 
-_QUOTED_INSTEAD = "So this answer is quoted from the documents."
-_ROWS_INSTEAD = "So the query's result is given as it is."
-_DID_NOT_HOLD = "What the chat model wrote did not pass the check."
-_FOUND_NOTHING = "The chat model found no answer."
 _WRAPPING = ' \n*`"[<'
 
 
@@ -61,6 +58,7 @@ class Brief:
     """What the question's images show."""
     data: Querying | None
     """None when the question is not for any data source."""
+    record: Record
 
 
 class WritingAnswerer:
@@ -110,21 +108,23 @@ class WritingAnswerer:
             return replace(reply, notice=data.notice)
         if failure is None:
             return reply
-        way = _ROWS_INSTEAD if data and data.rows else READ_PLAINLY if reply.table or reply.choices else _QUOTED_INSTEAD
-        return replace(reply, notice=f"{failure} {way}")
+        way = say("read_plainly") if reply.table or reply.choices else say("quoted_instead")
+        way = say("rows_instead") if data and data.rows else way
+        return replace(reply, notice=say("cause_and_way", cause=failure, way=way))
 
     def _agent(self, brief: Brief) -> Agent:
         model, settings = brief.model, brief.settings
         # At some three characters a token, a part takes a sixth of the context.
         part_length = min(model.context_tokens // 2, MAX_RESULT_LENGTH // 2)
         present = partial(_present, brief.sources)
-        tools = KnowledgeTools(self._retriever, self._parts, brief.scope, settings, present, part_length).all()
+        named = brief.sources.documents
+        tools = KnowledgeTools(self._retriever, self._parts, brief.scope, settings, present, part_length, named).all()
         if data := brief.data:
             tools = [data.tool()] if data.is_data_only else [*tools, data.tool()]
         wrap = partial(wrap_tool_call, chain=model.chain)
         return Agent(
             model,
-            Executor(tools, timeout=settings.tool_timeout_seconds, emit=brief.emit, wrap=wrap),
+            Executor(tools, timeout=settings.tool_timeout_seconds, emit=brief.emit, wrap=wrap, record=brief.record),
             brief.sources,
             settings=settings,
             budget=brief.budget,
@@ -135,7 +135,7 @@ class WritingAnswerer:
 
     async def _checked(self, draft: str, brief: Brief) -> Reply:
         if not _may_answer(brief):
-            return not_found(NOTHING_FOUND, nearest_in(brief.evidence))
+            return not_found(say("not_found"), nearest_in(brief.evidence))
         reply = await self.checker.check(
             draft,
             as_the_model_saw(brief.sources, brief.settings),
@@ -147,7 +147,7 @@ class WritingAnswerer:
         if reply.outcome == "not_found":
             return reply if reply.nearest else not_found(reply.answer, nearest_in(brief.evidence))
         if _rests_on_some_rows(reply, brief):
-            return not_found(NEEDS_EVERY_ROW, nearest_in(brief.evidence))
+            return not_found(say("needs_every_row"), nearest_in(brief.evidence))
         for check in reply.checks:
             brief.emit(CheckEvent(check))
         return reply
@@ -163,8 +163,9 @@ async def _from_data_instead(nothing: Reply, draft: str, data: Querying) -> Repl
     if data.rows and is_refusal and not data.is_data_only:
         return nothing
     reply = await data.instead(as_it_is)
-    cause = _FOUND_NOTHING if is_refusal else _DID_NOT_HOLD
-    return replace(reply, notice=f"{cause} {_ROWS_INSTEAD if data.rows else READ_PLAINLY}") if reply.table else reply
+    cause = say("model_found_nothing") if is_refusal else say("model_did_not_hold")
+    way = say("rows_instead") if data.rows else say("read_plainly")
+    return replace(reply, notice=say("cause_and_way", cause=cause, way=way)) if reply.table else reply
 
 
 def _present(sources: Sources, hits: Sequence[Hit]) -> str:

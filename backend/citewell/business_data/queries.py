@@ -34,6 +34,12 @@ class Asker(Protocol):
     def account(self) -> Account | None: ...
     @property
     def scope(self) -> AccessScope: ...
+    @property
+    def address(self) -> str | None: ...
+
+
+def actor_of(caller: Asker) -> Account | str:
+    return caller.account or ("(operator)" if caller.scope.sees_private else "(guest)")
 
 
 class LoggedQuery(Shape, frozen=True):
@@ -67,15 +73,14 @@ class Queries:
     async def run(
         self, sql: str, schema: Schema, *, max_rows: int, caller: Asker, origin: Origin, question: str
     ) -> ResultTable:
-        actor = caller.account or ("(operator)" if caller.scope.sees_private else "(guest)")
-        async with self._audited(actor, origin, question) as trace:
+        async with self._audited(actor_of(caller), caller.address, origin, question) as trace:
             shown, rows = await self._run(sql, schema, max_rows, trace)
         return ResultTable(shown, rows.columns, rows.rows, rows.kinds, rows.is_cut, self._name)
 
     @asynccontextmanager
     async def for_values(self) -> AsyncIterator[Run]:
         """One entry in the log for the whole pass, which may be thousands of queries."""
-        async with self._audited("(system)", "values", "") as trace:
+        async with self._audited("(system)", None, "values", "") as trace:
 
             async def run(sql: str, schema: Schema, max_rows: int) -> Rows:
                 return (await self._run(sql, schema, max_rows, trace))[1]
@@ -91,7 +96,9 @@ class Queries:
         return guarded.shown, rows
 
     @asynccontextmanager
-    async def _audited(self, actor: Account | str, origin: Origin, question: str) -> AsyncIterator[_Trace]:
+    async def _audited(
+        self, actor: Account | str, address: str | None, origin: Origin, question: str
+    ) -> AsyncIterator[_Trace]:
         trace, started = _Trace(), time.monotonic()
         outcome: QueryOutcome = "stopped"
         reason = None
@@ -113,6 +120,7 @@ class Queries:
                     outcome=outcome,
                     duration_ms=round(1000 * (time.monotonic() - started)),
                     detail={"origin": origin, "question": question, "sql": sql, "rows": trace.rows, "error": reason},
+                    address=address,
                 )
 
 

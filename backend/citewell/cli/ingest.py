@@ -24,6 +24,9 @@ async def ingest(backend: Backend, *, paths: Sequence[Path], collection: str, pu
     files = _named_files(paths)
     with suppress(ConflictError):
         await backend.collections.create(collection, "public" if public else "private")
+        await backend.audit.record(
+            "(operator)", "createCollection", target=collection, outcome="ok", detail={"public": public}
+        )
         reach = "Guests can ask about it." if public else "It is private: an admin can open it to guests."
         click.echo(f"Created the collection {printable(collection)}. {reach}")
     await backend.embedding.warm_up()
@@ -33,13 +36,22 @@ async def ingest(backend: Backend, *, paths: Sequence[Path], collection: str, pu
         with Progress(console=Console(stderr=True)) as progress:
             for name, path in progress.track(files.items(), description="Storing"):
                 try:
-                    ids.append((await backend.documents.add(collection, name, await _read(name, path))).id)
+                    ids.append(await _store(backend, collection, name, path))
                 except InvalidInputError as error:
                     failures.append(f"{name}: {error}")
             reading = progress.add_task("Reading", total=len(ids))
             async for documents in backend.catalog.watch(ids):
                 progress.update(reading, completed=sum(map(_progress, documents)))
     return _report(documents, failures)
+
+
+async def _store(backend: Backend, collection: str, name: str, path: Path) -> UUID:
+    document = await backend.documents.add(collection, name, await _read(name, path))
+    detail = {"collection": collection, "version": document.version}
+    await backend.audit.record(
+        "(operator)", "ingestDocument", target=document.name, target_id=document.id, outcome="ok", detail=detail
+    )
+    return document.id
 
 
 def _named_files(paths: Sequence[Path]) -> dict[str, Path]:

@@ -9,6 +9,12 @@ class InvalidInputError(CitewellError):
     pass
 
 
+class InvalidFieldsError(InvalidInputError):
+    def __init__(self, message: str, *, errors: dict[str, str]) -> None:
+        super().__init__(message)
+        self.errors = errors
+
+
 class TooLargeError(InvalidInputError):
     pass
 

@@ -13,28 +13,44 @@ from cryptography.fernet import Fernet, InvalidToken
 
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
+from citewell.core.redaction import HIDDEN, redact
 
 KEY_FILE = "secret.key"
 _SHOWN = 4
 _SHORTEST_SHOWN = 16
+# A shorter one may be a common word, and the gaps would give it away.
+_SHORTEST_SOUGHT = 10
 
 
 class SecretBox:
     def __init__(self, config: Config) -> None:
         self._given = config.secret_key
         self._file = config.home / KEY_FILE
+        self._seen: frozenset[str] = frozenset()
 
     def seal(self, secret: str) -> str:
+        self._remember(secret)
         return self._fernet.encrypt(secret.encode()).decode()
 
     def open(self, sealed: str) -> str:
         try:
-            return self._fernet.decrypt(sealed).decode()
+            return self._remember(self._fernet.decrypt(sealed).decode())
         except InvalidToken:
             raise SetupError(
                 "A saved key cannot be decrypted, because it was saved under another secret key. Give every replica "
                 f"the original CITEWELL_SECRET_KEY (or the home's {KEY_FILE}), or enter the key again."
             ) from None
+
+    def hide(self, text: str) -> str:
+        """Without the secrets that have passed through this box, or anything that looks like one."""
+        for secret in sorted(self._seen, key=len, reverse=True):
+            text = text.replace(secret, HIDDEN)
+        return redact(text)
+
+    def _remember(self, secret: str) -> str:
+        if len(secret) >= _SHORTEST_SOUGHT:
+            self._seen |= {secret}
+        return secret
 
     @cached_property
     def _fernet(self) -> Fernet:

@@ -20,6 +20,7 @@ class Database:
             max_overflow=12,
             pool_timeout=15,
             pool_pre_ping=True,
+            hide_parameters=True,
         )
         self.session: async_sessionmaker[AsyncSession] = async_sessionmaker(self.engine, expire_on_commit=False)
         self.begin = self.session.begin

@@ -6,12 +6,14 @@ import msgspec
 from sqlalchemy import delete, select
 from sqlalchemy.dialects.postgresql import insert
 
-from citewell.core.errors import InvalidInputError
+from citewell.core.errors import InvalidFieldsError
 from citewell.core.patterns import compile_pattern
 from citewell.core.settings import Settings
 from citewell.core.text import storable
 from citewell.db.account_tables import Setting
 from citewell.db.connection import Database
+
+_MOST_FAULTS = 50
 
 
 class SettingsStore:
@@ -27,16 +29,7 @@ class SettingsStore:
 
     async def change(self, changes: dict[str, Any]) -> Settings:
         """Apply all of the changes or none. None returns a setting to its default."""
-        if unknown := sorted(changes.keys() - set(Settings.__struct_encode_fields__)):
-            raise InvalidInputError(f"There is no setting named {unknown[0]}. Check the spelling.")
-        given = {key: _storable(value) for key, value in changes.items() if value is not None}
-        try:
-            wanted = msgspec.convert(given, Settings)
-            for pattern in (*wanted.blocked_input_patterns, *wanted.blocked_output_patterns):
-                compile_pattern(pattern)
-        except (msgspec.ValidationError, ValueError) as error:
-            raise InvalidInputError(f"A setting is not valid: {error}. Nothing was saved.") from error
-        values, defaults = msgspec.to_builtins(wanted), msgspec.to_builtins(Settings())
+        values, defaults = _checked(changes), msgspec.to_builtins(Settings())
         async with self._database.begin() as session:
             # Sorted, so that concurrent changes lock rows in one order.
             for key in sorted(changes):
@@ -48,6 +41,32 @@ class SettingsStore:
                         row.on_conflict_do_update(index_elements=[Setting.key], set_={"value": row.excluded.value})
                     )
         return await self.read()
+
+
+def _checked(changes: dict[str, Any]) -> dict[str, Any]:
+    values, faults = {}, {}
+    for key, value in changes.items():
+        try:
+            values[key] = _value(key, _storable(value))
+        except ValueError as error:
+            faults[storable(key)[:100]] = str(error).replace(f" - at `$.{key}`", "")[:300].rstrip(".") + "."
+            if len(faults) == _MOST_FAULTS:
+                break
+    if faults:
+        listed = " ".join(f"{key}: {fault}" for key, fault in faults.items())
+        raise InvalidFieldsError(f"Nothing was saved. Correct these settings. {listed}", errors=faults)
+    return values
+
+
+def _value(key: str, value: object) -> object:
+    if key not in Settings.__struct_encode_fields__:
+        raise ValueError("There is no such setting. Check the spelling")
+    if key == "siteName" and isinstance(value, str):
+        value = " ".join(value.split())
+    wanted = msgspec.convert({} if value is None else {key: value}, Settings)
+    for pattern in (*wanted.blocked_input_patterns, *wanted.blocked_output_patterns):
+        compile_pattern(pattern)
+    return msgspec.to_builtins(wanted)[key]
 
 
 def _storable(value: object, depth: int = 4) -> object:

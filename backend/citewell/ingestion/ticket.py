@@ -1,5 +1,6 @@
 """One version of one document on its way into the index. Every write is fenced: it holds only for that version."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -9,6 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.db.connection import Database
 from citewell.db.knowledge_tables import Document
+
+logger = logging.getLogger(__name__)
 
 
 class SupersededError(Exception):
@@ -44,7 +47,8 @@ class Ticket:
         await self._update(status="queued", progress=0.0, error=reason, attempts=attempts)
 
     async def fail(self, reason: str) -> None:
-        await self._update(status="failed", progress=0.0, error=reason)
+        document = await self._update(status="failed", progress=0.0, error=reason)
+        logger.warning("The document %r failed: %r", document.name, reason)
 
     async def _update(self, **values: Any) -> Document:
         change = update(Document).where(self._fence()).values(updated_at=func.now(), **values)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from io import BytesIO, StringIO
@@ -18,12 +19,15 @@ _WIDEST_COLUMN = 60
 
 
 def as_csv(table: ResultTable) -> bytes:
+    # Without the byte order mark, Excel reads the system's code page.
+    return (csv_lines([table.columns]) + csv_lines(table.rows, table.kinds)).encode("utf-8-sig")
+
+
+def csv_lines(rows: Iterable[Sequence[Cell]], kinds: Sequence[CellKind] | None = None) -> str:
     text = StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_for_csv(name, "text") for name in table.columns)
-    writer.writerows(map(_for_csv, row, table.kinds) for row in table.rows)
-    # Without the byte order mark, Excel reads the system's code page.
-    return text.getvalue().encode("utf-8-sig")
+    writer.writerows(map(_for_csv, row, kinds or ["text"] * len(row)) for row in rows)
+    return text.getvalue()
 
 
 def _for_csv(cell: Cell, kind: CellKind) -> Cell:

@@ -1,17 +1,17 @@
 """A run while this process works on it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from itertools import takewhile
 from uuid import UUID
 
 from citewell.core.answers import Outcome, Reply
 from citewell.core.events import Event, FinalEvent, MetaEvent, RetractEvent, SourceEvent, TokenEvent
+from citewell.core.sayings import say
 from citewell.runs.data_use import DataUse
 
 Numbered = tuple[int, Event]
-
-_UNCHECKED = "This answer was stopped before it was checked against its sources."
 
 
 class LiveRun:
@@ -20,12 +20,16 @@ class LiveRun:
     def __init__(self, run_id: UUID, conversation_id: UUID) -> None:
         self.id = run_id
         self.conversation_id = conversation_id
+        self.began = time.monotonic()
+        self.input_tokens = 0
+        self.output_tokens = 0
         self.query: str | None = None
         """What was searched for, for later turns to build on."""
         self.image_text: str | None = None
         self.documents: set[UUID] = set()
         """Those that a model read from, so that a later turn can be kept from them."""
         self.data = DataUse()
+        self.saved_grounds: dict[str, object] = {}
         self.events: list[Event] = [MetaEvent(run_id, conversation_id)]
         self._grew = asyncio.Event()
 
@@ -60,7 +64,7 @@ class LiveRun:
         text = self.draft
         for number in (event.citation.number for event in self.events if isinstance(event, SourceEvent)):
             text = text.replace(f" [{number}]", "").replace(f"[{number}]", "")
-        return Reply(outcome, text, [], [], notice=_UNCHECKED if text else None)
+        return Reply(outcome, text, [], [], notice=say("stopped_unchecked") if text else None)
 
     def _since(self, after: int) -> list[Numbered]:
         return list(enumerate(self.events[after:], after + 1))

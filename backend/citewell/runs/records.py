@@ -16,13 +16,16 @@ from citewell.core.answers import Answer, Citation, Outcome, Reply, SourceState
 from citewell.core.errors import NotFoundError
 from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, TableEvent, ThinkingEvent, TokenEvent
 from citewell.core.results import ResultTable
+from citewell.core.sayings import say, speaking
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Run, RunEvent, RunStatus
 from citewell.knowledge.originals import live_versions
 from citewell.runs.callers import Caller
-from citewell.runs.data_use import WITHHELD, DataUse, Readable, withheld
+from citewell.runs.data_use import Readable
+from citewell.runs.figures import count_run
+from citewell.runs.grounds import Grounds, Losses, behind, touched, withheld
 from citewell.runs.live import LiveRun, Numbered
 from citewell.runs.turns import not_being_replaced
 
@@ -50,13 +53,22 @@ def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent
 class Records:
     def __init__(self, database: Database, readable: Readable) -> None:
         self._database = database
-        self._readable = readable
+        self._losses = Losses(database, readable)
 
     async def finish(self, run: LiveRun, final: FinalEvent, events: Sequence[Event]) -> None:
         milestones = list(_milestones(events))
-        learnt = {"query": run.query, "image_text": run.image_text, "documents": list(run.documents)}
+        learnt = {"query": run.query, "image_text": run.image_text}
         async with self._database.begin() as session:
-            await _finish(session, final, milestones, **learnt, data=msgspec.to_builtins(run.data))
+            await count_run(session, final, run)
+            await _finish(session, final, milestones, **learnt, **_grounds(run))
+
+    async def save_grounds(self, runs: Collection[LiveRun]) -> None:
+        """While they go on, since their events can be replayed before they end, or if they never do."""
+        for run in runs:
+            if (run.documents or run.data.touched) and (grounds := _grounds(run)) != run.saved_grounds:
+                async with self._database.begin() as session:
+                    await session.execute(update(Run).where(Run.id == run.id, Run.status == "running").values(grounds))
+                run.saved_grounds = grounds
 
     async def beat(self, run_ids: Collection[UUID]) -> set[UUID]:
         """Show that these runs are being worked on, and learn which of them are still wanted."""
@@ -80,45 +92,57 @@ class Records:
         return [(number, final if isinstance(event, FinalEvent) else event) for number, event in events]
 
     async def in_place_of_events(self, caller: Caller, run_id: UUID) -> Numbered | None:
-        """All that is told of an ended run which touched data that this reader may no longer read."""
-        if (run := await self._ended(run_id)) is None:
+        """All that is told of a run which touched a document or data that this reader has lost."""
+        if (run := await self._find(run_id)) is None:
             return None
-        use = DataUse.stored(run.data)
-        if use.touched <= (readable := await self._readable(caller, use.touched)):
+        reply = _reply(run)
+        if not (lost := await self._losses.among(caller, touched(run, reply))):
             return None
-        reply = msgspec.convert(run.result, Reply)
-        reply = reply if use.behind(reply) <= readable else withheld()
-        return _AFTER_ALL_EVENTS + 1, final_event(reply, run.id, run.conversation_id)
+        with speaking(caller.language):
+            left = _left_of(run, reply, lost) if reply else withheld(lost)
+        return _AFTER_ALL_EVENTS + 1, final_event(left, run.id, run.conversation_id)
 
     async def table(self, caller: Caller, run_id: UUID) -> ResultTable:
-        run = await self._ended(run_id)
-        if run is None or (reply := msgspec.convert(run.result, Reply)).table is None:
+        run = await self._find(run_id)
+        if run is None or (reply := _reply(run)) is None or reply.table is None:
             raise NotFoundError("That answer has no table.")
-        behind = DataUse.stored(run.data).behind(reply)
-        if behind != await self._readable(caller, behind):
-            raise NotFoundError(WITHHELD)
+        if lost := await self._losses.among(caller, behind(run, reply)):
+            raise NotFoundError(withheld(lost).answer)
         return reply.table
 
     async def messages(self, caller: Caller, conversation_id: UUID, window: Window) -> Page[Message]:
-        """Newest first. Each citation keeps its quote, and says how its source stands now for this reader."""
+        """Newest first. Unless withheld, each citation keeps its quote, and says how its source stands now."""
         standing = Run.replaces_id.is_(None) | (Run.status == "running"), not_being_replaced()
         query = select(Run).where(Run.conversation_id == conversation_id, *standing)
         query = query.order_by(Run.created_at.desc(), Run.id)
         async with self._database.begin() as session:
-            await _close_abandoned(session, Run.conversation_id == conversation_id)
+            with speaking(caller.language):
+                await _close_abandoned(session, Run.conversation_id == conversation_id)
             rows, total = await fetch_page(session, query, window)
             events = await _events(session, [run.id for (run,) in rows])
             messages = [_message(run, events[run.id]) for (run,) in rows]
             cited = {each.document_id for message in messages for each in _citations(message) if each.document_id}
             versions = await live_versions(session, caller.scope, cited)
-        uses = [DataUse.stored(run.data) for (run,) in rows]
-        readable = await self._readable(caller, {part for use in uses for part in use.touched})
-        messages = [_with_data(message, use, readable) for message, use in zip(messages, uses, strict=True)]
+        grounds = [touched(run, message.answer) for (run,), message in zip(rows, messages, strict=True)]
+        lost = await self._losses.among(caller, *grounds)
+        with speaking(caller.language):
+            messages = [
+                _without(lost, message, run) if its_grounds & lost else message
+                for (run,), message, its_grounds in zip(rows, messages, grounds, strict=True)
+            ]
         return Page([_with_sources(message, versions) for message in messages], total)
 
-    async def _ended(self, run_id: UUID) -> Run | None:
+    async def _find(self, run_id: UUID) -> Run | None:
         async with self._database.session() as session:
-            return await session.scalar(select(Run).where(Run.id == run_id, Run.status != "running"))
+            return await session.get(Run, run_id)
+
+
+def _grounds(run: LiveRun) -> dict[str, object]:
+    return {"documents": list(run.documents), "data": msgspec.to_builtins(run.data)}
+
+
+def _reply(run: Run) -> Reply | None:
+    return msgspec.convert(run.result, Reply) if run.result else None
 
 
 def _milestones(events: Sequence[Event]) -> Iterator[Numbered]:
@@ -146,13 +170,17 @@ def _citations(message: Message) -> Iterator[Citation]:
         yield from (*message.answer.citations, *message.answer.nearest)
 
 
-def _with_data(message: Message, use: DataUse, readable: set[str]) -> Message:
-    """Its events go in any case, since a rewrite or a model's reasoning may repeat what it recalled."""
-    if (answer := message.answer) is None or use.touched <= readable:
+def _without(lost: Grounds, message: Message, run: Run) -> Message:
+    if (reply := _reply(run)) is None:
         return message
-    if not use.behind(answer) <= readable:
-        answer = final_event(withheld(), answer.run_id, answer.conversation_id).as_answer()
+    answer = final_event(_left_of(run, reply, lost), run.id, run.conversation_id).as_answer()
     return replace(message, answer=answer, events=[])
+
+
+def _left_of(run: Run, reply: Reply, lost: Grounds) -> Reply:
+    if missing := behind(run, reply) & lost:
+        return withheld(missing)
+    return replace(reply, nearest=[each for each in reply.nearest if each.document_id not in lost.documents])
 
 
 def _with_sources(message: Message, versions: Mapping[UUID, int]) -> Message:
@@ -201,7 +229,8 @@ async def _finish(session: AsyncSession, final: FinalEvent, events: Sequence[Num
 
 async def _close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> None:
     silent = Run.status == "running", Run.heartbeat_at < func.now() - ABANDONED_AFTER
-    detail = "The server stopped before this answer was finished. Ask again."
+    detail = say("server_stopped")
     for run_id, conversation_id in await session.execute(select(Run.id, Run.conversation_id).where(which, *silent)):
         final = final_event(Reply("failed", detail, [], []), run_id, conversation_id)
+        await count_run(session, final, None)
         await _finish(session, final, [(_AFTER_ALL_EVENTS, ErrorEvent(detail)), (_AFTER_ALL_EVENTS + 1, final)])

@@ -1,10 +1,11 @@
 """The background work that a process takes on."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 
 from citewell.api.backend import Backend
+from citewell.console.retention import keep_pruning
 from citewell.ingestion.formats import check_format
 from citewell.ingestion.indexer import Indexer
 from citewell.ingestion.rebuilder import Rebuilder
@@ -33,13 +34,21 @@ async def working(backend: Backend) -> AsyncIterator[None]:
         await indexer.close()
 
 
-@asynccontextmanager
-async def syncing(backend: Backend) -> AsyncIterator[None]:
+def syncing(backend: Backend) -> AbstractAsyncContextManager[None]:
     """Apart from `working`, because a passing command may not have been given the server's roots."""
-    syncs = asyncio.create_task(Scheduler(backend.database, backend.sources, backend.documents, check_format).run())
+    return _meanwhile(Scheduler(backend.database, backend.sources, backend.documents, check_format, backend.audit).run)
+
+
+def pruning(backend: Backend) -> AbstractAsyncContextManager[None]:
+    return _meanwhile(lambda: keep_pruning(backend.database, backend.settings, backend.audit))
+
+
+@asynccontextmanager
+async def _meanwhile(work: Callable[[], Coroutine[None, None, None]]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work())
     try:
         yield
     finally:
-        syncs.cancel()
+        task.cancel()
         with suppress(asyncio.CancelledError):
-            await syncs
+            await task

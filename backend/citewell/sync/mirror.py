@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
+from uuid import UUID
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from citewell.accounts.audit import Audit
 from citewell.core.errors import ConflictError, InvalidInputError
 from citewell.db.base import among
 from citewell.db.knowledge_tables import Collection, Document
@@ -27,13 +29,19 @@ class Mirror:
     """`session` is on the connection that holds the source's lock, so a worker that lost the lock cannot go on."""
 
     def __init__(
-        self, session: AsyncSession, source: SyncSource, documents: Documents, check_format: Callable[[str], None]
+        self,
+        session: AsyncSession,
+        source: SyncSource,
+        documents: Documents,
+        check_format: Callable[[str], None],
+        audit: Audit,
     ) -> None:
         self.tally = Tally()
         self._session = session
         self._source = source
         self._documents = documents
         self._check_format = check_format
+        self._audit = audit
 
     async def run(self, origin: Origin) -> None:
         listing = await origin.listing()
@@ -90,6 +98,8 @@ class Mirror:
         except (InvalidInputError, ConflictError) as error:
             self.tally.passed_over[entry.path] = str(error)
         else:
+            if version != document.version:
+                await self._record("syncDocument", name, document.id, collection=collection, version=document.version)
             if version is None:
                 self.tally.added += 1
             elif version != document.version:
@@ -100,15 +110,20 @@ class Mirror:
     async def _delete_others(self, present: set[str], *, source_is_empty: bool) -> None:
         ours = (Document.collection_id == self._source.collection_id) & (Document.origin == self._source.origin)
         async with self._session.begin():
-            await self._follower()
+            collection = await self._follower()
             rows = await self._session.execute(select(Document.id, Document.name).where(ours))
-            gone = [row.id for row in rows if row.name not in present and present.isdisjoint(_folders(row.name))]
+            gone = {row.id: row.name for row in rows if present.isdisjoint([row.name, *_folders(row.name)])}
             if not gone:
                 return
             if source_is_empty:
                 raise SourceError("The source is suddenly empty. If that is meant, delete its documents here.")
-            deleted = await self._documents.delete_where(self._session, ours & among(Document.id, gone))
+            deleted = await self._documents.delete_where(self._session, ours & among(Document.id, list(gone)))
         self.tally.deleted = deleted
+        for document_id, name in gone.items():
+            await self._record("deleteSyncedDocument", name, document_id, collection=collection)
+
+    async def _record(self, action: str, name: str, document_id: UUID, **detail: object) -> None:
+        await self._audit.record("(sync)", action, target=name, target_id=document_id, outcome="ok", detail=detail)
 
     async def _follower(self) -> str:
         name = await self._session.scalar(

@@ -11,6 +11,7 @@ import msgspec
 from sqlalchemy import case, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from citewell.accounts.audit import Audit
 from citewell.db.connection import Database
 from citewell.db.outages import DatabaseDownError, explain
 from citewell.db.sync_tables import SyncSource
@@ -27,12 +28,18 @@ logger = logging.getLogger(__name__)
 
 class Scheduler:
     def __init__(
-        self, database: Database, sources: Sources, documents: Documents, check_format: Callable[[str], None]
+        self,
+        database: Database,
+        sources: Sources,
+        documents: Documents,
+        check_format: Callable[[str], None],
+        audit: Audit,
     ) -> None:
         self._database = database
         self._sources = sources
         self._documents = documents
         self._check_format = check_format
+        self._audit = audit
         self._places = asyncio.Semaphore(SYNCS_AT_ONCE)
 
     async def run(self) -> None:
@@ -72,7 +79,7 @@ class Scheduler:
             return []
 
     async def _sync(self, session: AsyncSession, source: SyncSource) -> SyncResult:
-        mirror = Mirror(session, source, self._documents, self._check_format)
+        mirror = Mirror(session, source, self._documents, self._check_format, self._audit)
         try:
             await mirror.run(self._sources.origin(source))
         except Exception as error:
@@ -81,6 +88,8 @@ class Scheduler:
                 raise
             if known is None:
                 logger.exception("The sync of %r failed", source.location)
+            else:
+                logger.warning("The sync of %r failed: %s", source.location, known)
             return mirror.tally.result(str(known or "Something went wrong; the server's log has the cause."))
         return mirror.tally.result(None)
 

@@ -4,9 +4,9 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
@@ -26,6 +26,14 @@ _SHOWN_LENGTH = 2000
 logger = logging.getLogger(__name__)
 
 
+class Record(Protocol):
+    """Writes to the audit log in the name of whoever the tools work for."""
+
+    async def __call__(
+        self, action: str, *, target: str, outcome: str, duration_ms: int, detail: Mapping[str, object]
+    ) -> None: ...
+
+
 @dataclass(frozen=True)
 class ToolResult:
     text: str
@@ -34,22 +42,27 @@ class ToolResult:
 
 class Executor:
     def __init__(
-        self, tools: Sequence[Tool], *, timeout: float, emit: Emit, wrap: Callable[[CallTool], CallTool]
+        self, tools: Sequence[Tool], *, timeout: float, emit: Emit, wrap: Callable[[CallTool], CallTool], record: Record
     ) -> None:
         self.tools = {tool.spec.name: tool for tool in tools}
         self._timeout = timeout
         self._emit = emit
+        self._record = record
         self._call = wrap(self._validate_and_run)
 
     async def run(self, call: ToolCall) -> ToolResult:
         call_id, name = _shown(call.id), _shown(call.name)
         self._emit(ToolCallEvent(call_id, name, _shown(call.arguments)))
         result, began = ToolResult("The tool was stopped before it finished.", ok=False), time.perf_counter()
+        outcome = "stopped"
         try:
             result = await self._attempt(call)
+            outcome = "ok" if result.ok else "failed"
         finally:
             duration_ms = round((time.perf_counter() - began) * 1000)
             self._emit(ToolResultEvent(call_id, name, result.ok, _shown(result.text), duration_ms))
+            detail = {"arguments": _shown(call.arguments), "error": None if result.ok else _shown(result.text)}
+            await self._record("toolCall", target=name, outcome=outcome, duration_ms=duration_ms, detail=detail)
         return result
 
     async def _attempt(self, call: ToolCall) -> ToolResult:

@@ -16,6 +16,7 @@ from citewell.db.connection import Database
 from citewell.models.chat import ChatModel, UserMessage
 from citewell.runs.callers import Caller
 from citewell.runs.data_use import Readable
+from citewell.runs.figures import count_later_tokens
 from citewell.runs.live import LiveRun
 from citewell.runs.turns import PastTurn, Turns
 
@@ -38,6 +39,7 @@ logger = logging.getLogger(__name__)
 
 class Memory:
     def __init__(self, database: Database, readable: Readable) -> None:
+        self._database = database
         self._turns = Turns(database, readable)
         self._tasks: dict[asyncio.Task[None], UUID] = {}
 
@@ -47,7 +49,8 @@ class Memory:
         documents = frozenset(past.summary.documents if past.summary else ()).union(*(t.documents for t in window))
         data = frozenset(past.summary.data if past.summary else ()).union(past.last_use.read, *(t.data for t in window))
         summary = past.summary.text if past.summary else None
-        return History(summary, window, searches(past.turns), documents, data, past.last_use)
+        borrowed_from = frozenset(each for turn in past.turns for each in turn.borrowed_from)
+        return History(summary, window, searches(past.turns), documents, data, past.last_use, borrowed_from)
 
     async def summary(self, conversation_id: UUID, caller: Caller) -> str | None:
         summary = (await self._turns.past(conversation_id, caller)).summary
@@ -74,15 +77,16 @@ class Memory:
             await asyncio.wait(ahead)
         await _attempt("title", partial(self._entitle, run.conversation_id, model, caller))
         await _attempt("summary", partial(self._summarise, run.conversation_id, model, caller, settings))
+        await _attempt("count of tokens", partial(count_later_tokens, self._database, run))
 
     async def _entitle(self, conversation_id: UUID, model: ChatModel, caller: Caller) -> None:
         if await self._turns.lacks_title(conversation_id) and (
             turns := (await self._turns.past(conversation_id, caller)).turns
         ):
-            # A title outlasts the reader's access, so no figure from a data source may get into it.
+            # A title is withheld with its documents only, so no figure from a data source may get into it.
             task = UserMessage(turns[0].question[:600] if turns[0].data else transcript(turns[:1], each=600))
             written = await ask_aside(model, _TITLE, task, max_tokens=200, purpose="title")
-            await self._turns.give_title(conversation_id, _as_title(written))
+            await self._turns.give_title(conversation_id, _as_title(written), turns[0].documents)
 
     async def _summarise(self, conversation_id: UUID, model: ChatModel, caller: Caller, settings: Settings) -> None:
         share = model.context_tokens // 4
