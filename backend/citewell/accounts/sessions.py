@@ -19,6 +19,8 @@ class Sessions:
         self._users = users
 
     async def begin(self, user: User) -> str:
+        """Refuses a deactivated user."""
+        await self._users.note_sign_in(user)
         token = secrets.token_urlsafe(32)
         await self.bind(token, user)
         return token
@@ -31,10 +33,7 @@ class Sessions:
         if held is None:
             return None
         user_id, epoch = str(held).split()
-        user = await self._users.find(UUID(user_id))
-        if user is None or user.session_epoch != int(epoch):
-            return None
-        return await self._users.account_of(user)
+        return await self._users.active_account(UUID(user_id), session_epoch=int(epoch))
 
     async def end(self, token: str) -> None:
         await self._redis.delete(_key(token))

@@ -1,25 +1,26 @@
-"""Users and their passwords."""
+"""Users, and how they prove who they are."""
 
-import asyncio
-import secrets
+import unicodedata
+from collections.abc import Sequence
 from uuid import UUID
 
 from msgspec import field
-from pwdlib import PasswordHash
-from sqlalchemy import exists, select, update
+from sqlalchemy import ARRAY, Select, Text, Uuid, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncSession
 
-from citewell.accounts.groups import ensure_groups
+from citewell.accounts.passwords import Passwords, check_new_password
+from citewell.accounts.usernames import new_username, normal_username
 from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError, NotSignedInError
+from citewell.core.languages import Language
 from citewell.core.shapes import Shape
 from citewell.core.text import storable, typed
-from citewell.db.account_tables import Group, Membership, Role, User
+from citewell.db.account_tables import Avatar, Editorship, Group, Membership, Role, User
 from citewell.db.connection import Database
 
 FIRST_ADMIN = "admin"
-MAX_USERNAME_LENGTH = 200
-MIN_PASSWORD_LENGTH = 8
-MAX_PASSWORD_LENGTH = 1000
+
+_ADMINS_NAMED = 10
 
 
 class Account(Shape, frozen=True):
@@ -27,83 +28,175 @@ class Account(Shape, frozen=True):
     username: str
     role: Role
     groups: list[str] = field(default_factory=list)
-
-
-def generate_password() -> str:
-    return "-".join("".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(5)) for _ in range(4))
+    group_ids: list[UUID] = field(default_factory=list)
+    edits: list[UUID] = field(default_factory=list)
+    """The collections that an editor manages."""
+    nickname: str | None = None
+    language: Language | None = None
+    has_avatar: bool = False
+    has_password: bool = True
 
 
 class Users:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._hasher = PasswordHash.recommended()
-        # Each Argon2 hash takes 64 MB.
-        self._hashing = asyncio.Semaphore(2)
+        self._passwords = Passwords()
 
     async def create_first_admin(self, password: str) -> bool:
         """False when there is a user already."""
         async with self._database.begin() as session:
             if await session.scalar(select(exists().select_from(User))):
                 return False
-            row = insert(User).values(username=FIRST_ADMIN, password_hash=await self._hash(password), role="admin")
+            hashed = await self._passwords.hash(password)
+            row = insert(User).values(username=FIRST_ADMIN, password_hash=hashed, role="admin")
             return await session.scalar(row.on_conflict_do_nothing().returning(User.id)) is not None
 
-    async def create(self, username: str, password: str, role: Role, groups: list[str]) -> Account:
-        """Groups are made as needed."""
-        username = typed(normal_username(username), what="username", max_length=MAX_USERNAME_LENGTH)
-        _check_password(password)
-        row = insert(User).values(username=username, password_hash=await self._hash(password), role=role)
-        async with self._database.begin() as session:
-            user: User | None = await session.scalar(row.on_conflict_do_nothing().returning(User))
-            if user is None:
-                raise ConflictError(f"There is already a user named “{username}”. Choose another name.")
-            session.add_all(Membership(user_id=user.id, group_id=each) for each in await ensure_groups(session, groups))
-        return await self.account_of(user)
+    async def account(self, user_id: UUID) -> Account:
+        async with self._database.session() as session:
+            row = (await session.execute(select_accounts().where(User.id == user_id))).first()
+        if row is None:
+            raise no_such_user()
+        return as_account(*row)
 
     async def account_of(self, user: User) -> Account:
-        names = select(Group.name).join(Membership).where(Membership.user_id == user.id).order_by(Group.folded_name)
-        async with self._database.session() as session:
-            return Account(user.id, user.username, user.role, list(await session.scalars(names)))
+        return await self.account(user.id)
 
-    async def find(self, user_id: UUID) -> User | None:
+    async def active_account(self, user_id: UUID, *, session_epoch: int | None = None) -> Account | None:
+        """Read afresh for each request, so that a change of role or groups holds at once."""
+        query = select_accounts().where(User.id == user_id, User.is_active)
+        if session_epoch is not None:
+            query = query.where(User.session_epoch == session_epoch)
         async with self._database.session() as session:
-            return await session.get(User, user_id)
+            row = (await session.execute(query)).first()
+        return None if row is None else as_account(*row)
+
+    async def named(self, username: str) -> Account:
+        user = await self._find(username)
+        if user is None:
+            raise NotFoundError(f"There is no user named “{username[:200]}”. Check the spelling.")
+        return await self.account(user.id)
 
     async def authenticate(self, username: str, password: str) -> User:
-        async with self._database.session() as session:
-            user = await session.scalar(select(User).where(User.username == normal_username(username)))
-        if user is None:
-            # As slow as a real check, so that the time taken does not tell which names exist.
-            await self._hash(password)
-        else:
-            async with self._hashing:
-                if await asyncio.to_thread(self._hasher.verify, password, user.password_hash):
-                    return user
-        raise NotSignedInError("The username or password is wrong.")
-
-    async def set_password(self, username: str, password: str) -> User:
-        """Every session of the user ends."""
-        _check_password(password)
-        change = (
-            update(User)
-            .where(User.username == normal_username(username))
-            .values(password_hash=await self._hash(password), session_epoch=User.session_epoch + 1)
-        )
-        async with self._database.begin() as session:
-            user: User | None = await session.scalar(change.returning(User))
-        if user is None:
-            raise NotFoundError(f"There is no user named {username}. The first start of `citewell serve` makes admin.")
+        user = await self._find(username)
+        is_right = await self._passwords.verify(password, user.password_hash if user else None)
+        if user is None or not is_right:
+            raise NotSignedInError("The username or password is wrong.")
         return user
 
-    async def _hash(self, password: str) -> str:
-        async with self._hashing:
-            return await asyncio.to_thread(self._hasher.hash, password)
+    async def note_sign_in(self, user: User) -> None:
+        change = update(User).where(User.id == user.id, User.is_active).values(last_sign_in_at=func.now())
+        async with self._database.begin() as session:
+            if await session.scalar(change.returning(User.id)) is None:
+                raise NotSignedInError("This account has been deactivated. Ask an admin to reactivate it.")
+
+    async def hash_new_password(self, password: str) -> str:
+        check_new_password(password)
+        return await self._passwords.hash(password)
+
+    async def change_password(self, user_id: UUID, current: str, new: str) -> User:
+        """Every session of the user ends."""
+        async with self._database.session() as session:
+            before = await session.get(User, user_id)
+        if before is None or before.password_hash is None:
+            raise InvalidInputError("You sign in through single sign-on, so change your password there.")
+        if not await self._passwords.verify(current, before.password_hash):
+            raise InvalidInputError("The current password is wrong. Nothing was changed.")
+        hashed = await self.hash_new_password(new)
+        async with self._database.begin() as session:
+            user = await locked_user(session, user_id)
+            # Otherwise a change that was under way would undo an admin's reset.
+            if user.session_epoch != before.session_epoch or not user.is_active:
+                raise NotSignedInError("Your session has ended. Sign in again.")
+            return _with_password(user, hashed)
+
+    async def set_password(self, user_id: UUID, password: str) -> User:
+        """Every session of the user ends."""
+        hashed = await self.hash_new_password(password)
+        async with self._database.begin() as session:
+            return _with_password(await locked_user(session, user_id), hashed)
+
+    async def let_back_in(self, username: str, password: str) -> User:
+        """Sets a password, and reactivates the user."""
+        found = await self._find(username)
+        hashed = await self.hash_new_password(password)
+        async with self._database.begin() as session:
+            if found is None:
+                raise NotFoundError(f"There is no user named {username}. {await _name_the_admins(session)}")
+            user = await locked_user(session, found.id)
+            user.is_active = True
+            return _with_password(user, hashed)
+
+    async def _find(self, username: str) -> User | None:
+        # Names that were stored when only letter case was folded must still match, and come first.
+        as_typed = unicodedata.normalize("NFC", storable(username).strip().casefold())
+        query = select(User).where(User.username.in_([as_typed, normal_username(username)]))
+        async with self._database.session() as session:
+            user: User | None = await session.scalar(query.order_by(User.username != as_typed))
+        return user
 
 
-def _check_password(password: str) -> None:
-    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
-        raise InvalidInputError(f"Choose a password of {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH:,} characters.")
+async def add_user(session: AsyncSession, username: str, role: Role, password_hash: str | None) -> User:
+    username = new_username(username)
+    row = insert(User).values(username=username, password_hash=password_hash, role=role)
+    user: User | None = await session.scalar(row.on_conflict_do_nothing().returning(User))
+    if user is None:
+        raise ConflictError(f"There is already a user named “{username}”. Choose another name.")
+    return user
 
 
-def normal_username(username: str) -> str:
-    return storable(username).strip().casefold()
+async def locked_user(session: AsyncSession, user_id: UUID) -> User:
+    user = await session.get(User, user_id, with_for_update={"key_share": True})
+    if user is None:
+        raise no_such_user()
+    return user
+
+
+def no_such_user() -> NotFoundError:
+    return NotFoundError("There is no such user. They may have been deleted.")
+
+
+def clean_nickname(nickname: str | None) -> str | None:
+    name = " ".join(storable(nickname or "").split())
+    return typed(name, what="nickname", max_length=100) if name else None
+
+
+def select_accounts() -> Select[User, Sequence[str], Sequence[UUID], Sequence[UUID], bool]:
+    """Its rows are what `as_account` takes."""
+    groups = select(Group.name).join(Membership).where(Membership.user_id == User.id).order_by(Group.folded_name)
+    edits = select(Editorship.collection_id).where(Editorship.user_id == User.id).order_by(Editorship.collection_id)
+    return select(
+        User,
+        func.array(groups.scalar_subquery(), type_=ARRAY(Text)),
+        func.array(groups.with_only_columns(Group.id).scalar_subquery(), type_=ARRAY(Uuid)),
+        func.array(edits.scalar_subquery(), type_=ARRAY(Uuid)),
+        exists().where(Avatar.user_id == User.id),
+    )
+
+
+def as_account(
+    user: User, groups: Sequence[str], group_ids: Sequence[UUID], edits: Sequence[UUID], has_avatar: bool
+) -> Account:
+    return Account(
+        id=user.id,
+        username=user.username,
+        role=user.role,
+        groups=list(groups),
+        group_ids=list(group_ids),
+        edits=list(edits) if user.role == "editor" else [],
+        nickname=user.nickname,
+        language=user.language,
+        has_avatar=has_avatar,
+        has_password=user.password_hash is not None,
+    )
+
+
+def _with_password(user: User, password_hash: str) -> User:
+    user.password_hash = password_hash
+    user.session_epoch += 1
+    return user
+
+
+async def _name_the_admins(session: AsyncSession) -> str:
+    admins = select(User.username).where(User.role == "admin").order_by(User.username).limit(_ADMINS_NAMED)
+    names = ", ".join(await session.scalars(admins))
+    return f"Name one of the admins: {names}." if names else "The first start of `citewell serve` makes admin."

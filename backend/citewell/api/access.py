@@ -1,27 +1,57 @@
 """Who is calling, and whether they may. A route that declares no rule is closed."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, get_args
 
 from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.datastructures import Cookie
 from litestar.handlers import BaseRouteHandler
 
+from citewell.accounts.keys import KEY_MARK
 from citewell.accounts.users import Account
 from citewell.api.backend import Backend
 from citewell.core.errors import ForbiddenError, NotSignedInError
-from citewell.knowledge.access import AccessScope
-from citewell.runs.callers import Caller
+from citewell.core.languages import best_language
+from citewell.db.account_tables import ApiKey, KeyScope, Role
+from citewell.runs.callers import Caller, scope_of
 
 AnyRequest = Request[Any, Any, Any]
 Connection = ASGIConnection[Any, Any, Any, Any]
 
 OPEN = {"access": "open"}
 """Nobody is identified, so the route works without Redis."""
+ANYONE = {"access": "anyone"}
+"""Guests pass even while guest access is off, so the handler must then give nothing away."""
 GUESTS = {"access": "guests"}
 SIGNED_IN = {"access": "signed-in"}
+SESSIONS = {"access": "sessions"}
+"""Signed in, and not by an API key."""
+EDITORS = {"access": "editors"}
+"""Admins too. The handler keeps an editor to their own collections."""
 ADMINS = {"access": "admins"}
+ADMIN_SESSIONS = {"access": "admin-sessions"}
+"""For whatever would let an API key get a way in that outlasts it."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    key_scope: KeyScope | None
+    """What an API key needs. Where there is none, no key will do."""
+    roles: tuple[Role, ...] = get_args(Role)
+    admits_guests: bool = False
+
+
+RULES = {
+    ANYONE["access"]: Rule("ask", admits_guests=True),
+    GUESTS["access"]: Rule("ask", admits_guests=True),
+    SIGNED_IN["access"]: Rule("ask"),
+    SESSIONS["access"]: Rule(None),
+    EDITORS["access"]: Rule("documents", ("admin", "editor")),
+    ADMINS["access"]: Rule("admin", ("admin",)),
+    ADMIN_SESSIONS["access"]: Rule(None, ("admin",)),
+}
 
 SESSION_COOKIE = "citewell_session"
 GUEST_COOKIE = "citewell_guest"
@@ -29,19 +59,34 @@ _GUEST_KEY = re.compile(r"[A-Za-z0-9_-]{32}")
 
 
 async def check_access(connection: Connection, handler: BaseRouteHandler) -> None:
-    rule = {"access": handler.opt["access"]}
-    if rule == OPEN:
+    """A guard, so a refusal comes before any body is read."""
+    access = handler.opt["access"]
+    if access == OPEN["access"]:
         return
-    account = await _account(connection)
-    if account is None and rule != GUESTS:
-        raise NotSignedInError("Sign in first, and send the token as `Authorization: Bearer`.")
-    is_admin = account is not None and account.role == "admin"
-    if rule == ADMINS and not is_admin:
-        raise ForbiddenError("Only an admin may do this.")
-    guest_key = connection.cookies.get(GUEST_COOKIE, "")
-    connection.state.caller = Caller(
-        AccessScope(sees_private=is_admin), account, guest_key if _GUEST_KEY.fullmatch(guest_key) else None
-    )
+    rule = RULES[access]
+    backend: Backend = connection.app.state.backend
+    account, key = await _identify(backend, connection)
+    # Before any refusal, so that the audit log can say who was refused.
+    connection.state.caller = _caller(connection, account, key)
+    if account is None:
+        if not rule.admits_guests:
+            raise NotSignedInError("Sign in first, and send the token as `Authorization: Bearer`.")
+        if access == GUESTS["access"] and not (await backend.settings.read()).guest_access:
+            raise NotSignedInError("This site is closed to guests. Sign in first.")
+    elif account.role not in rule.roles:
+        raise ForbiddenError(f"Only an {' or an '.join(rule.roles)} may do this.")
+    elif key and rule.key_scope is None:
+        raise ForbiddenError("An API key may not do this. Sign in with a password or single sign-on.")
+    elif key and not {rule.key_scope, "admin"} & set(key.scopes):
+        raise ForbiddenError(f"This API key lacks the scope “{rule.key_scope}”. Make one that has it.")
+
+
+async def refuse_other_sites(connection: Connection, _: BaseRouteHandler) -> None:
+    """For writes that need no cookie: a form on another site could otherwise sign a visitor in as its author."""
+    origin = connection.headers.get("origin")
+    is_foreign = origin is not None and origin.partition("://")[2] != connection.headers.get("host")
+    if is_foreign and "x-requested-with" not in connection.headers:
+        raise ForbiddenError("This request came from another site. Open Citewell's own sign-in page.")
 
 
 def session_token(connection: Connection) -> str | None:
@@ -52,7 +97,7 @@ def session_token(connection: Connection) -> str | None:
     return connection.cookies.get(SESSION_COOKIE) if is_safe else None
 
 
-def client_address(request: AnyRequest) -> str:
+def client_address(request: Connection) -> str:
     return request.client.host if request.client else "local"
 
 
@@ -61,14 +106,32 @@ def cookie(request: AnyRequest, name: str, value: str, *, seconds: int) -> Cooki
     return Cookie(key=name, value=value, max_age=seconds, httponly=True, samesite="lax", secure=secure)
 
 
-async def _account(connection: Connection) -> Account | None:
-    backend: Backend = connection.app.state.backend
+async def _identify(backend: Backend, connection: Connection) -> tuple[Account | None, ApiKey | None]:
+    bearer = _bearer(connection)
+    if bearer and bearer.startswith(KEY_MARK):
+        key = await backend.keys.use(bearer)
+        if key is None or (owner := await backend.users.active_account(key.user_id)) is None:
+            raise NotSignedInError("That API key is wrong, has expired or was revoked. Make a new one.")
+        return owner, key
     token = session_token(connection)
     account = await backend.sessions.account_of(token) if token else None
     # A browser with a stale cookie goes on as a guest; a program must hear that its token is no good.
-    if account is None and _bearer(connection):
+    if account is None and bearer:
         raise NotSignedInError("That token is wrong or has expired. Sign in again.")
-    return account
+    return account, None
+
+
+def _caller(connection: Connection, account: Account | None, key: ApiKey | None) -> Caller:
+    guest_key = connection.cookies.get(GUEST_COOKIE, "")
+    chosen_language = account.language if account else None
+    return Caller(
+        scope_of(account),
+        account,
+        guest_key=guest_key if _GUEST_KEY.fullmatch(guest_key) else None,
+        language=chosen_language or best_language(connection.headers.get("accept-language")),
+        address=client_address(connection),
+        key_prefix=key.prefix if key else None,
+    )
 
 
 def _bearer(connection: Connection) -> str | None:

@@ -6,15 +6,24 @@ from litestar import Controller, Response, get, post, put
 from litestar.params import JSONBody
 from msgspec import Meta
 
+from citewell.accounts.passwords import MAX_PASSWORD_LENGTH
 from citewell.accounts.sessions import SESSION_LIFETIME
-from citewell.accounts.users import MAX_PASSWORD_LENGTH, MAX_USERNAME_LENGTH, Account, normal_username
-from citewell.api.access import OPEN, SESSION_COOKIE, SIGNED_IN, AnyRequest, client_address, cookie, session_token
-from citewell.api.dependencies import TheBackend, TheCaller
-from citewell.core.errors import InvalidInputError, NotSignedInError
+from citewell.accounts.usernames import MAX_USERNAME_LENGTH
+from citewell.accounts.users import Account
+from citewell.api.access import (
+    OPEN,
+    SESSION_COOKIE,
+    SESSIONS,
+    SIGNED_IN,
+    AnyRequest,
+    cookie,
+    refuse_other_sites,
+    session_token,
+)
+from citewell.api.dependencies import TheAccount, TheBackend
+from citewell.api.limits import limited_sign_in
 from citewell.core.shapes import Shape
 
-_TRIES_A_MINUTE = 10
-_SIGN_INS_A_MINUTE_BY_ADDRESS = 120
 _PASSWORD_CHANGES_A_MINUTE = 5
 
 Password = Annotated[str, Meta(max_length=MAX_PASSWORD_LENGTH)]
@@ -39,43 +48,32 @@ class AuthController(Controller):
     path = "/auth"
     tags = ("Account",)
 
-    @post("/login", status_code=200, opt=OPEN, operation_id="signIn")
+    @post("/login", status_code=200, opt=OPEN, guards=[refuse_other_sites], operation_id="signIn")
     async def sign_in(
         self, backend: TheBackend, request: AnyRequest, data: JSONBody[Credentials]
     ) -> Response[SignedIn]:
-        address = client_address(request)
-        who = f"{address} {normal_username(data.username)}"
-        await backend.rate_limits.spend("sign-ins", address, per_minute=_SIGN_INS_A_MINUTE_BY_ADDRESS)
-        await backend.rate_limits.spend("sign-in tries", who, per_minute=_TRIES_A_MINUTE)
-        user = await backend.users.authenticate(data.username, data.password)
-        await backend.rate_limits.forgive("sign-in tries", who, per_minute=_TRIES_A_MINUTE)
+        async with limited_sign_in(backend, request, data.username):
+            user = await backend.users.authenticate(data.username, data.password)
         token = await backend.sessions.begin(user)
         return Response(
             SignedIn(token, await backend.users.account_of(user)),
             cookies=[cookie(request, SESSION_COOKIE, token, seconds=int(SESSION_LIFETIME.total_seconds()))],
         )
 
-    @post("/logout", status_code=204, opt=SIGNED_IN, operation_id="signOut")
+    @post("/logout", status_code=204, opt=SESSIONS, operation_id="signOut")
     async def sign_out(self, backend: TheBackend, request: AnyRequest) -> Response[None]:
         await backend.sessions.end(session_token(request) or "")
         return Response(None, cookies=[cookie(request, SESSION_COOKIE, "", seconds=0)])
 
     @get("/me", opt=SIGNED_IN, operation_id="getAccount")
-    async def me(self, caller: TheCaller) -> Account:
-        assert caller.account
-        return caller.account
+    async def me(self, account: TheAccount) -> Account:
+        return account
 
-    @put("/password", status_code=204, opt=SIGNED_IN, operation_id="changePassword")
+    @put("/password", status_code=204, opt=SESSIONS, operation_id="changePassword")
     async def change_password(
-        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[PasswordChange]
+        self, backend: TheBackend, account: TheAccount, request: AnyRequest, data: JSONBody[PasswordChange]
     ) -> None:
         """Ends every other session of the user."""
-        assert caller.account
-        username = caller.account.username
-        await backend.rate_limits.spend("password changes", username, per_minute=_PASSWORD_CHANGES_A_MINUTE)
-        try:
-            await backend.users.authenticate(username, data.current_password)
-        except NotSignedInError:
-            raise InvalidInputError("The current password is wrong. Nothing was changed.") from None
-        user = await backend.users.set_password(username, data.new_password)
+        await backend.rate_limits.spend("password changes", str(account.id), per_minute=_PASSWORD_CHANGES_A_MINUTE)
+        user = await backend.users.change_password(account.id, data.current_password, data.new_password)
         await backend.sessions.bind(session_token(request) or "", user)

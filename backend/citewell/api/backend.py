@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from redis.asyncio import Redis
 
 from citewell.accounts.audit import Audit
+from citewell.accounts.directory import Directory
 from citewell.accounts.groups import Groups
+from citewell.accounts.keys import Keys
+from citewell.accounts.profiles import Profiles
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
+from citewell.accounts.sign_in_limits import SignInLimits
 from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.memory.memory import Memory
@@ -49,10 +53,14 @@ class Backend:
     embedding: EmbeddingModel
     settings: SettingsStore
     users: Users
+    directory: Directory
+    profiles: Profiles
+    keys: Keys
     groups: Groups
     audit: Audit
     sessions: Sessions
     rate_limits: RateLimits
+    sign_in_limits: SignInLimits
     collections: Collections
     documents: Documents
     sources: Sources

@@ -1,10 +1,11 @@
-"""What a handler can ask for by name: `backend`, `caller` and `window`."""
+"""What a handler can ask for by name: `backend`, `caller`, `account` and `window`."""
 
 from typing import Annotated
 
 from litestar.di import NamedDependency, Provide
 from litestar.params import QueryParameter, SkipValidation
 
+from citewell.accounts.users import Account
 from citewell.api.access import AnyRequest
 from citewell.api.backend import Backend
 from citewell.db.paging import Window
@@ -12,6 +13,8 @@ from citewell.runs.callers import Caller
 
 TheBackend = NamedDependency[SkipValidation[Backend]]
 TheCaller = NamedDependency[SkipValidation[Caller]]
+TheAccount = NamedDependency[SkipValidation[Account]]
+"""For routes that admit no guests."""
 TheWindow = NamedDependency[SkipValidation[Window]]
 
 
@@ -25,6 +28,12 @@ async def _caller(request: AnyRequest) -> Caller:
     return caller
 
 
+async def _account(request: AnyRequest) -> Account:
+    caller: Caller = request.state.caller
+    assert caller.account
+    return caller.account
+
+
 async def _window(
     limit: Annotated[int, QueryParameter(ge=1, le=1000)] = 100,
     offset: Annotated[int, QueryParameter(ge=0, le=1_000_000_000)] = 0,
@@ -33,4 +42,9 @@ async def _window(
 
 
 def dependencies() -> dict[str, Provide]:
-    return {"backend": Provide(_backend), "caller": Provide(_caller), "window": Provide(_window)}
+    return {
+        "backend": Provide(_backend),
+        "caller": Provide(_caller),
+        "account": Provide(_account),
+        "window": Provide(_window),
+    }

@@ -4,15 +4,22 @@ from litestar import Router
 from litestar.datastructures import CacheControlHeader
 
 from citewell.api.ai import AiController
+from citewell.api.auditing import auditing
 from citewell.api.auth import AuthController
 from citewell.api.chat import ChatController
 from citewell.api.collections import CollectionController
 from citewell.api.conversations import ConversationController
+from citewell.api.dashboard import DashboardController
 from citewell.api.data_sources import DataSourceController
 from citewell.api.dependencies import dependencies
 from citewell.api.documents import DocumentController
+from citewell.api.groups import GroupController
 from citewell.api.health import health
+from citewell.api.keys import KeyController
+from citewell.api.logo import LogoController
+from citewell.api.logs import AuditLogController, SystemLogController
 from citewell.api.portal import portal
+from citewell.api.profile import ProfileController
 from citewell.api.search import SearchController
 from citewell.api.settings import SettingsController
 from citewell.api.sync import SyncController
@@ -27,6 +34,8 @@ def api_router() -> Router:
             health,
             portal,
             AuthController,
+            ProfileController,
+            KeyController,
             ChatController,
             ConversationController,
             SearchController,
@@ -36,9 +45,15 @@ def api_router() -> Router:
             SyncController,
             DataSourceController,
             UserController,
+            GroupController,
             SettingsController,
+            LogoController,
+            DashboardController,
+            AuditLogController,
+            SystemLogController,
             AiController,
         ],
         dependencies=dependencies(),
+        middleware=[auditing],
         cache_control=CacheControlHeader(no_store=True),
     )

@@ -126,11 +126,10 @@ def doctor(config: Config) -> None:
 @_home_option
 @click.argument("username", default="admin")
 def reset_password(config: Config, username: str) -> None:
-    """Give a user a new password, and end their sessions."""
-    from citewell.accounts.users import generate_password
+    """Give a user a new password, end their sessions, and let them in if they were locked out."""
+    from citewell.cli.reset_password import reset_password
 
-    password = generate_password()
-    _run(config, lambda backend: backend.users.set_password(username, password))
+    password = _run(config, partial(reset_password, username=username))
     click.echo(f"The new password of {printable(username)} is {password}")
 
 

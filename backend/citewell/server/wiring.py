@@ -7,9 +7,13 @@ from functools import partial
 from redis.asyncio import Redis
 
 from citewell.accounts.audit import Audit
+from citewell.accounts.directory import Directory
 from citewell.accounts.groups import Groups
+from citewell.accounts.keys import Keys
+from citewell.accounts.profiles import Profiles
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
+from citewell.accounts.sign_in_limits import SignInLimits
 from citewell.accounts.users import Users
 from citewell.api.backend import Backend
 from citewell.assistant.assistant import Assistant
@@ -24,6 +28,7 @@ from citewell.business_data.connections import Connections
 from citewell.business_data.datasets import Datasets
 from citewell.business_data.link import Link
 from citewell.business_data.spreadsheets import Spreadsheets
+from citewell.console.system_log import keeping_system_log
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
 from citewell.core.secrets import SecretBox
@@ -63,6 +68,7 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         redis = await stack.enter_async_context(_redis(urls.redis_url))
         await migrate(database)
         backend = _wire(config, database, redis, local)
+        await stack.enter_async_context(keeping_system_log(database, backend.secrets))
         stack.push_async_callback(backend.ollama.close)
         stack.push_async_callback(backend.models.close)
         stack.push_async_callback(backend.parsers.close)
@@ -90,9 +96,10 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     queue = JobQueue(database)
     settings = SettingsStore(database)
     users = Users(database)
+    rate_limits = RateLimits(redis)
     documents = Documents(database, files, queue)
     parsers = Parsers(Limits())
-    audit = Audit(database)
+    audit = Audit(database, secrets)
     data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, config.databases_folder))
     conversations = Conversations(database)
     retriever = Retriever(database, models)
@@ -106,6 +113,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         models=models,
         memory=memory,
         guardrails=Guardrails(config),
+        audit=audit,
         retriever=retriever,
         data=data,
         quoting=quoting,
@@ -124,10 +132,14 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         embedding=EmbeddingModel(database, queue, models),
         settings=settings,
         users=users,
+        directory=Directory(database, users),
+        profiles=Profiles(database),
+        keys=Keys(database),
         groups=Groups(database),
         audit=audit,
         sessions=Sessions(redis, users),
-        rate_limits=RateLimits(redis),
+        rate_limits=rate_limits,
+        sign_in_limits=SignInLimits(redis, rate_limits),
         collections=Collections(database, documents),
         documents=documents,
         sources=Sources(database, secrets, config.sync_folders),
