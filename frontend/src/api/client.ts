@@ -9,6 +9,9 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     readonly detail?: string,
+    readonly response?: Response,
+    /** By field, where the server can tell. */
+    readonly errors?: Record<string, string>,
   ) {
     super(detail)
   }
@@ -20,6 +23,7 @@ export function hasStatus(error: unknown, status: number): boolean {
 
 export async function unwrap<Data>(request: Promise<{ data?: Data; error?: unknown; response: Response }>) {
   const { data, error, response } = await request
-  if (!response.ok) throw new ApiError(response.status, (error as { detail?: string } | undefined)?.detail)
+  const problem = error as Pick<ApiError, 'detail' | 'errors'> | undefined
+  if (!response.ok) throw new ApiError(response.status, problem?.detail, response, problem?.errors)
   return data as NonNullable<Data>
 }

@@ -3,15 +3,16 @@ import { ref, shallowRef, watch, type WatchSource } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import { ApiError } from './client'
+import { refusalText } from './refusals'
 
 /** A mistake that the page found by itself. Its message is for the person. */
 export class FormError extends Error {}
 
 export function useErrorText() {
-  const { t } = useI18n()
+  const { t, locale } = useI18n()
   return (error: unknown): string => {
     if (error instanceof FormError) return error.message
-    if (error instanceof ApiError) return error.detail ?? t('common.refused', { status: error.status })
+    if (error instanceof ApiError) return refusalText(error, t, locale.value)
     return t('common.unreachable')
   }
 }

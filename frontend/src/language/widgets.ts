@@ -20,6 +20,6 @@ const FILES = {
   ko: () => [import('naive-ui/es/locales/common/koKR'), import('naive-ui/es/locales/date/koKR')] as const,
   fr: () => [import('naive-ui/es/locales/common/frFR'), import('naive-ui/es/locales/date/frFR')] as const,
   de: () => [import('naive-ui/es/locales/common/deDE'), import('naive-ui/es/locales/date/deDE')] as const,
-  es: () => [import('naive-ui/es/locales/common/esAR'), import('naive-ui/es/locales/date/esAR')] as const,
+  es: () => [import('naive-ui/es/locales/common/esES'), import('naive-ui/es/locales/date/esES')] as const,
   ru: () => [import('naive-ui/es/locales/common/ruRU'), import('naive-ui/es/locales/date/ruRU')] as const,
 }

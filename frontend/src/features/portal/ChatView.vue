@@ -58,8 +58,7 @@ const { busy, problem, submit } = useSubmission(async () => {
   const question = draft.value
   const sent = [...images.value]
   const urls = sent.map(({ url }) => url)
-  const text = question.trim() || t('portal.images.defaultQuestion', sent.length)
-  if (!(await taken(chat.ask(text, scope.value, urls)))) return
+  if (!(await taken(chat.ask(question.trim(), scope.value, urls)))) return
   detach(sent)
   // What was typed while the question was on its way is the start of the next one.
   if (draft.value.startsWith(question)) draft.value = draft.value.slice(question.length)

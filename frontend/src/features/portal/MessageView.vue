@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Check, Copy, Info, PencilLine, RefreshCw, SearchX } from '@lucide/vue'
+import { Check, Copy, Info, Lock, PencilLine, RefreshCw, SearchX } from '@lucide/vue'
 import { refAutoReset } from '@vueuse/core'
 import copyToClipboard from 'copy-to-clipboard'
 import { NButton, NImage } from 'naive-ui'
@@ -41,6 +41,7 @@ const draft = computed(() => isDraft(props.message))
 const checks = computed(() => (props.message.outcome === 'answered' ? props.message.checks : NO_CHECKS))
 const regenerable = computed(() => props.latest && !!props.message.outcome && props.message.outcome !== 'failed')
 const passages = computed(() => (notFound.value ? props.message.nearest : props.message.citations))
+const question = computed(() => props.message.question || t('portal.images.defaultQuestion', props.message.imageCount))
 const passagesTitle = computed(() => t(notFound.value ? 'portal.message.nearest' : 'portal.message.sources'))
 
 function copy() {
@@ -54,7 +55,7 @@ function copy() {
 </script>
 
 <template>
-  <article class="stack" :aria-label="message.question">
+  <article class="stack" :aria-label="question">
     <div v-if="message.imageCount" class="images">
       <NImage
         v-for="number in message.imageCount"
@@ -66,8 +67,8 @@ function copy() {
         object-fit="cover"
       />
     </div>
-    <p class="question verbatim" dir="auto">{{ message.question }}</p>
-    <StepTrail :question="message.question" :steps="message.steps" :running="running" :answering="!!message.text" />
+    <p class="question verbatim" dir="auto">{{ question }}</p>
+    <StepTrail :question="question" :steps="message.steps" :running="running" :answering="!!message.text" />
     <p v-if="message.notice" class="notice row" role="note"><Info class="warning" />{{ message.notice }}</p>
 
     <div class="reply stack" aria-live="polite" :aria-busy="running">
@@ -78,7 +79,8 @@ function copy() {
         <NButton size="small" @click="$emit('retry')">{{ t('portal.message.askAgain') }}</NButton>
       </ProblemNote>
       <template v-else>
-        <h2 v-if="notFound" class="row"><SearchX class="muted" />{{ t('portal.message.notFound') }}</h2>
+        <h2 v-if="message.withheld" class="row"><Lock class="muted" />{{ t('portal.message.withheld') }}</h2>
+        <h2 v-else-if="notFound" class="row"><SearchX class="muted" />{{ t('portal.message.notFound') }}</h2>
         <AnswerText
           v-if="message.text"
           :text="message.text"

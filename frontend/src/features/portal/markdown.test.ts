@@ -119,3 +119,12 @@ test('a flag stays when its sentence cannot be found', () => {
     'Pay is 5. (not supported by the sources)',
   )
 })
+
+test('a flag goes in any language, and an aside that only looks like one stays', () => {
+  const answer = marked(
+    'Es sind 25 Tage *(netto)* [1]. Hunde sind erlaubt. *(nicht durch die Quellen belegt)*',
+    ['supported', 'Es sind 25 Tage *(netto)*.'],
+    ['unsupported', 'Hunde sind erlaubt.'],
+  )
+  expect(answer.text).toBe('Es sind 25 Tage (netto). 1{supported} Hunde sind erlaubt.{unsupported}')
+})

@@ -5,8 +5,8 @@ import type { SentenceCheck } from '@/api/types'
 
 import { markSentences } from './sentences'
 
-/** What the server writes after a sentence for channels that show only text. */
-const FLAGS = / \*\((?:not supported by|general knowledge, not from) the sources\)\*/g
+/** What the server writes after a sentence, in the asker's language, for channels that show only text. */
+const FLAG = /^ \*\([^()\n]{1,100}\)\*/
 const MARKERS = /^((?:\[\d{1,3}\]){1,20})([.!?](?=\s|$)|[。！？])?/
 
 export interface Mark extends Pick<SentenceCheck, 'text' | 'verdict'> {
@@ -46,7 +46,7 @@ function parse(markdown: MarkdownIt, text: string, rendering: Rendering): Token[
     Object.assign(new Token(type, '', 0), { content, meta })
   const sentences = marks.map((mark) => markdown.parseInline(mark.text, rendering))
 
-  const unflagged = markdown.parse(text.replace(FLAGS, ''), rendering)
+  const unflagged = markdown.parse(withoutFlags(text, marks), rendering)
   const found = markSentences(unflagged, sentences, create)
   // The flags go only when a mark stands in for every one of them.
   if (marks.every(({ verdict }, index) => verdict === 'supported' || found.has(index))) return unflagged
@@ -109,6 +109,11 @@ function createMarkdown(): MarkdownIt {
     return `<figure class="code" dir="ltr"><figcaption>${header}</figcaption><pre tabindex="0"><code>${escapeHtml(content)}</code></pre></figure>`
   }
   rules.table_open = () => '<div class="table" tabindex="0"><table>'
+  // The content security policy allows no style attribute.
+  rules.th_open = rules.td_open = (tokens, index) => {
+    const side = /right|center/.exec(String(tokens[index]!.attrGet('style')))?.[0]
+    return `<${tokens[index]!.tag}${side ? ` data-align="${side}"` : ''}>`
+  }
   rules.table_close = () => '</table></div>'
   // Loading an image would tell its host who is reading, and what.
   rules.image = (tokens, index) => escapeHtml(tokens[index]!.content)
@@ -120,4 +125,17 @@ function createMarkdown(): MarkdownIt {
   rules.strong_open = (_tokens, _index, _options, { quoted }: Rendering) => (quoted ? '<mark>' : '<strong>')
   rules.strong_close = (_tokens, _index, _options, { quoted }: Rendering) => (quoted ? '</mark>' : '</strong>')
   return markdown
+}
+
+function withoutFlags(text: string, marks: Mark[]): string {
+  let kept = ''
+  let rest = text
+  for (const mark of marks.filter(({ verdict }) => verdict !== 'supported')) {
+    const start = rest.indexOf(`${mark.text} *(`)
+    if (start < 0) continue
+    const end = start + mark.text.length
+    kept += rest.slice(0, end)
+    rest = rest.slice(end).replace(FLAG, '')
+  }
+  return kept + rest
 }
