@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks import defog
 from benchmarks.server import Server, running_server
-from citewell.assistant.data.querying import READ_PLAINLY
+from citewell.core.sayings import say
 
 _SOURCES = "/api/admin/data-sources"
 _SECONDS_FOR_A_QUESTION = 600
@@ -33,7 +33,7 @@ def ask(server: Server, question: defog.Question) -> tuple[dict[str, Any], bool]
     """The answer, and whether its query was the model's own."""
     text = f"{question.text}\n{question.instructions}".strip()
     answer = server.post("/api/chat", {"question": text, "dataSource": question.database})
-    return answer, READ_PLAINLY not in (answer["notice"] or "")
+    return answer, say("read_plainly") not in (answer["notice"] or "")
 
 
 async def score(server: Server, questions: list[defog.Question], urls: dict[str, str]) -> None:

@@ -3,9 +3,11 @@ from types import SimpleNamespace
 import pytest
 
 from citewell.assistant.check.checker import MAX_CLAIMS, Checker
-from citewell.assistant.check.claims import GENERAL, UNSUPPORTED
 from citewell.assistant.sources import Sources
 from citewell.core.errors import SetupError
+
+UNSUPPORTED = "*(not supported by the sources)*"
+GENERAL = "*(general knowledge, not from the sources)*"
 
 TEXTS = {
     "leave.md": "Employees get 25 days of annual leave a year. Sick leave is 10 days. Leave can be carried over. "

@@ -1,6 +1,8 @@
 import pytest
 
-from citewell.assistant.check.claims import UNSUPPORTED, split
+from citewell.assistant.check.claims import split
+
+UNSUPPORTED = "*(not supported by the sources)*"
 
 
 def claims(draft):

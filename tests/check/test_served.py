@@ -1,6 +1,7 @@
-from citewell.assistant.check.claims import UNSUPPORTED
 from tests.support.chat_server import Say
 from tests.support.server import body
+
+UNSUPPORTED = "*(not supported by the sources)*"
 
 SHEET = "# Aurora printer\n\nThe Aurora printer prints 30 pages a minute. It weighs 9 kg."
 WARRANTY = "# Aurora warranty\n\nThe warranty of the Aurora printer lasts two years."

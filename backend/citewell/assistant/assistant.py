@@ -6,8 +6,8 @@ from functools import partial
 from uuid import UUID
 
 from citewell.assistant.data.desk import DataDesk, Reach, Where
-from citewell.assistant.images import ABOUT_THE_IMAGE
 from citewell.assistant.pipeline import Asked, Pipeline
+from citewell.core.sayings import say, speaking
 from citewell.core.text import typed
 from citewell.db.run_tables import Run
 from citewell.knowledge.access import AccessScope
@@ -67,5 +67,6 @@ class Assistant:
 
     def _start(self, turn: Run, images: Sequence[Image], caller: Caller, where: Where, reach: Reach) -> LiveRun:
         scope = caller.scope.narrowed_to(where.collections)
-        asked = Asked(turn.question or ABOUT_THE_IMAGE, images, caller, scope, reach)
-        return self._runs.start(turn.id, turn.conversation_id, partial(self._pipeline.answer, asked))
+        with speaking(caller.language):
+            asked = Asked(turn.question or say("about_the_image"), images, caller, scope, reach)
+            return self._runs.start(turn.id, turn.conversation_id, partial(self._pipeline.answer, asked))

@@ -11,6 +11,7 @@ from citewell.assistant.images import Seen, as_sources
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.core.answers import Citation, Reply
 from citewell.core.events import Emit
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
 from citewell.retrieval.evidence import Evidence, Hit, Query
@@ -27,7 +28,7 @@ async def quote_with_images(
     if not seen:
         return await answerer.answer(evidence, settings, emit)
     question, whole = evidence.query.asked, as_sources(seen)
-    if set(content_terms(question)) <= set(index_terms(_ONLY_ABOUT_THE_IMAGE)):
+    if question == say("about_the_image") or set(content_terms(question)) <= set(index_terms(_ONLY_ABOUT_THE_IMAGE)):
         quotes = [
             f"{' '.join(escape(line) for line in source.text.splitlines())} [{source.number}]" for source in whole
         ]

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from uuid import UUID
 
 from citewell.assistant.memory.asides import ask_aside
 from citewell.assistant.memory.history import History
@@ -11,16 +12,12 @@ from citewell.assistant.records import respell
 from citewell.assistant.sources import Sources
 from citewell.core.errors import CitewellError
 from citewell.core.events import Emit, StageResult, stage
+from citewell.core.sayings import say
 from citewell.core.text import storable
 from citewell.ingestion.pages import Pages
 from citewell.knowledge.terms import codes_in, names_code, passage_text
 from citewell.models.chat import ChatModel, Image, UserMessage
 from citewell.retrieval.evidence import Evidence
-
-ABOUT_THE_IMAGE = "What does the image show?"
-"""Stands in for a question that has only images."""
-NOTHING_SEEN = "I could not read any text in the image. Ask in words, or have an admin set a vision model."
-IMAGES_UNUSED = "No text was found in the image, so only the question's words were used."
 
 _INSTRUCTIONS = (
     "For each image write a section that opens with 'Image 1:', 'Image 2:' and so on. Describe it in plain sentences, "
@@ -52,10 +49,9 @@ class ImageReader:
         with stage(emit, "images") as report:
             seen = await _describe(vision, images, question, seconds) if vision else []
             if seen:
-                report.detail = "Described by the vision model."
+                report.detail = say("image_described")
             else:
-                cause = "The vision model gave no description" if vision else "No vision model is set"
-                report.detail = f"{cause}, so only the text was read."
+                report.detail = say("image_not_described") if vision else say("no_vision_model")
                 seen = await self._recognise(images, report)
             report.count = len(seen)
         return [Seen(each.name, storable(each.text).strip()[:_LONGEST_TEXT]) for each in seen]
@@ -66,11 +62,11 @@ class ImageReader:
     async def _recognise(self, images: Sequence[Image], report: StageResult) -> list[Seen]:
         seen = []
         for number, image in enumerate(images, 1):
-            name = f"Image {number}"
+            name = say("image_numbered", number=number)
             try:
                 text = await self._pages.read_image(name, image.data)
             except CitewellError:
-                report.status, report.detail = "failed", f"{name} could not be read."
+                report.status, report.detail = "failed", say("image_unreadable", number=number)
                 continue
             if text.strip():
                 seen.append(Seen(name, text))
@@ -79,11 +75,12 @@ class ImageReader:
 
 def seen_lately(history: History) -> list[Seen]:
     """So that a follow-up about an image has something to cite."""
-    return [Seen("Earlier image", turn.image_text) for turn in history.window[-_TURNS_CITABLE:] if turn.image_text][-1:]
+    texts = [turn.image_text for turn in history.window[-_TURNS_CITABLE:] if turn.image_text]
+    return [Seen(say("earlier_image"), text) for text in texts[-1:]]
 
 
-def as_sources(seen: Sequence[Seen]) -> Sources:
-    sources = Sources()
+def as_sources(seen: Sequence[Seen], documents: set[UUID] | None = None) -> Sources:
+    sources = Sources(documents)
     for each in seen:
         sources.add_text(each.name, each.text)
     return sources
@@ -116,5 +113,10 @@ async def _describe(vision: ChatModel, images: Sequence[Image], question: str, s
         return []
     _, *parts = _SECTION.split(written)
     if len(images) == 1 or not parts:
-        return [Seen("Image 1" if len(images) == 1 else "Images", _SECTION.sub("", written))] if written else []
-    return [Seen(name.capitalize(), text) for name, text in zip(parts[::2], parts[1::2], strict=True) if text.strip()]
+        name = say("image_numbered", number=1) if len(images) == 1 else say("images")
+        return [Seen(name, _SECTION.sub("", written))] if written else []
+    return [Seen(_name_of(name), text) for name, text in zip(parts[::2], parts[1::2], strict=True) if text.strip()]
+
+
+def _name_of(section: str) -> str:
+    return say("image_numbered", number=section[-1]) if section[-1].isdigit() else say("images_compared")

@@ -7,7 +7,6 @@ from citewell.assistant.sources import cite
 from citewell.core.answers import Citation, Reply
 from citewell.retrieval.evidence import Evidence
 
-NOTHING_FOUND = "I could not find this in the knowledge base."
 _NEAREST = 3
 
 

@@ -8,13 +8,14 @@ from dataclasses import replace
 
 from citewell.assistant.excerpts import Excerpt, escape
 from citewell.assistant.judging import best_candidate
-from citewell.assistant.not_found import NOTHING_FOUND, nearest_in, not_found
+from citewell.assistant.not_found import nearest_in, not_found
 from citewell.assistant.reading import Reading
 from citewell.assistant.records import look_up, look_up_row, readings_of, respell
 from citewell.assistant.sources import cite
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
 from citewell.core.events import Emit, StageResult, stage
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
 from citewell.models.choices import DEFAULT_RERANKING
@@ -24,13 +25,6 @@ from citewell.retrieval.gate import Admission, admit, shares_enough_words
 
 logger = logging.getLogger(__name__)
 
-_UNKNOWN_CODE = "I could not find {code} in the knowledge base."
-NEEDS_EVERY_ROW = (
-    "I could not find this figure in the knowledge base. It would have to be worked out from many rows, "
-    "and I can only quote what a document says."
-)
-_READER_FAILED = "The reader failed, so the sentence was picked by the words that it shares with the question."
-_OTHER_LANGUAGE = "The reader does not know this language, so the sentence was picked by shared words."
 
 Choice = tuple[Hit, Excerpt]
 
@@ -48,9 +42,9 @@ class QuotingAnswerer:
             gate.count = len(admission.hits)
         if admission.unknown_code:
             code = escape(respell(admission.unknown_code, evidence.query.text))
-            return not_found(_UNKNOWN_CODE.format(code=code), nearest_in(evidence))
+            return not_found(say("code_not_found", code=code), nearest_in(evidence))
         if not admission.hits:
-            return not_found(NOTHING_FOUND, nearest_in(evidence))
+            return not_found(say("not_found"), nearest_in(evidence))
 
         with stage(emit, "read") as read:
             choices = await self._choose(replace(evidence, hits=admission.hits), settings, read)
@@ -58,7 +52,7 @@ class QuotingAnswerer:
             is_partial = any(stands_for_many(evidence.query.asked, excerpt.quote, passages) for _, excerpt in choices)
             read.count = 0 if is_partial else len(choices)
         if not read.count:
-            return not_found(NEEDS_EVERY_ROW if is_partial else NOTHING_FOUND, nearest_in(evidence))
+            return not_found(say("needs_every_row") if is_partial else say("not_found"), nearest_in(evidence))
         numbered = list(enumerate(choices, start=1))
         answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
         citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
@@ -76,10 +70,10 @@ class QuotingAnswerer:
                 reranker = await self._models.reranker(DEFAULT_RERANKING) if evidence.reranker else None
                 best = await best_candidate(query, readings, reader, reranker)
                 return [(best.hit, best.excerpt)] if best and best.confidence >= settings.answer_threshold else []
-            result.detail = _OTHER_LANGUAGE
+            result.detail = say("reader_other_language")
         except Exception:
             logger.exception("The reader failed")
-            result.status, result.detail = "failed", _READER_FAILED
+            result.status, result.detail = "failed", say("reader_failed")
         return _by_shared_words(query, readings)
 
 

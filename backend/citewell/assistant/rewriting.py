@@ -8,6 +8,7 @@ from collections.abc import Callable
 from citewell.assistant.memory.asides import ask_aside
 from citewell.assistant.memory.history import History, transcript
 from citewell.core.errors import CitewellError
+from citewell.core.sayings import say
 from citewell.knowledge.terms import codes_in, content_terms, fold, index_terms, names_code
 from citewell.models.chat import ChatModel, UserMessage
 from citewell.retrieval.evidence import Rewritten
@@ -46,7 +47,7 @@ class ModelRewriter:
         if not history.messages or not 0 < len(question) <= _LONGEST_QUESTION:
             return None
         if self._clock() < self._open_until:
-            return _by_rules("the model has been too slow of late")
+            return Rewritten(None, say("rewriter_slow"))
         past = f"{history.summary or ''}\n{transcript(history.window[-_TURNS_SHOWN:], each=500)}".strip()
         task = UserMessage(f"Conversation:\n{past}\n\nLast message: {question}")
         try:
@@ -56,14 +57,14 @@ class ModelRewriter:
             self._timeouts += 1
             if self._timeouts >= _TIMEOUTS_THAT_OPEN:
                 self._open_until = self._clock() + BREAKER_SECONDS
-            return _by_rules(f"the model took over {self._timeout:g} s")
+            return Rewritten(None, say("rewriter_late", seconds=f"{self._timeout:g}"))
         except CitewellError:
-            return _by_rules("the model failed")
+            return Rewritten(None, say("rewriter_failed"))
         self._timeouts = 0
         text = _LABEL.sub("", written).strip(' \n"“”`*')
         if not is_rewrite(text, question, past):
-            return _by_rules("the model's reply was no rewrite of the question")
-        return Rewritten(text, "Rewritten by the model.")
+            return Rewritten(None, say("rewriter_strayed"))
+        return Rewritten(text, say("rewritten_by_model"))
 
 
 def is_rewrite(text: str, question: str, past: str) -> bool:
@@ -83,7 +84,3 @@ def is_rewrite(text: str, question: str, past: str) -> bool:
 
 def _exact(text: str) -> set[str]:
     return set(_EXACT.findall(fold(text)))
-
-
-def _by_rules(reason: str) -> Rewritten:
-    return Rewritten(None, f"Rewritten by the rules, because {reason}.")

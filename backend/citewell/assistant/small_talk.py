@@ -5,13 +5,26 @@ from dataclasses import dataclass
 import regex
 
 from citewell.core.answers import Reply
+from citewell.core.languages import Language
+from citewell.core.sayings import say, speaking, spoken
+from citewell.core.sayings.keys import Saying
 from citewell.knowledge.terms import fold
 
 
 @dataclass(frozen=True)
 class _Courtesy:
     phrases: str
-    reply: str
+    saying: Saying
+    language: Language = "en"
+    own_reply: str | None = None
+    """For a language that Citewell does not speak otherwise."""
+
+    def reply(self) -> str:
+        """English may only mean that the asker named no language, so there the phrase decides."""
+        if spoken() != "en":
+            return say(self.saying)
+        with speaking(self.language):
+            return self.own_reply or say(self.saying)
 
 
 # A phrase that several languages share gets the first one's reply.
@@ -20,59 +33,83 @@ _COURTESIES = (
         "hi, hello, hey, hiya, heya, howdy, yo, greetings, morning, good morning, good afternoon, good evening, "
         "good day, how are you, how are you doing, how's it going, what's up, nice to meet you, who are you, "
         "what can you do",
-        "Hello! Ask me a question, and I will answer from the knowledge base and show you the source.",
+        "greeting",
     ),
     _Courtesy(
         "thanks, thank you, thx, ty, many thanks, cheers, much appreciated, appreciate it, that helps, that helped, "
         "that was helpful, got it",
-        "You're welcome! Ask me whenever you need something else.",
+        "thanks",
     ),
-    _Courtesy("bye, goodbye, bye bye, good night, see you, see you later, have a nice day", "Goodbye!"),
+    _Courtesy("bye, goodbye, bye bye, good night, see you, see you later, have a nice day", "farewell"),
     _Courtesy(
         "hallo, guten tag, guten morgen, guten abend, servus, moin, grüß gott, grüezi, wie geht's, wie geht es dir",
-        "Hallo! Stellen Sie mir eine Frage, und ich antworte mit Quelle aus der Wissensbasis.",
+        "greeting",
+        "de",
     ),
-    _Courtesy("danke, danke schön, dankeschön, danke sehr, vielen dank, besten dank", "Gern geschehen!"),
+    _Courtesy("danke, danke schön, dankeschön, danke sehr, vielen dank, besten dank", "thanks", "de"),
     _Courtesy(
         "bonjour, bonsoir, salut, coucou, ça va, comment ça va",
-        "Bonjour ! Posez-moi une question et je répondrai en citant la base de connaissances.",
+        "greeting",
+        "fr",
     ),
-    _Courtesy("merci, merci beaucoup, merci bien", "Avec plaisir !"),
+    _Courtesy("merci, merci beaucoup, merci bien", "thanks", "fr"),
     _Courtesy(
         "hola, buenas, buenos días, buenas tardes, buenas noches, qué tal, cómo estás",
-        "¡Hola! Hazme una pregunta y responderé citando la base de conocimiento.",
+        "greeting",
+        "es",
     ),
-    _Courtesy("gracias, muchas gracias", "¡De nada!"),
+    _Courtesy("gracias, muchas gracias", "thanks", "es"),
     _Courtesy(
         "olá, oi, bom dia, boa tarde, boa noite, tudo bem",
-        "Olá! Faça uma pergunta e eu responderei citando a base de conhecimento.",
+        "greeting",
+        own_reply="Olá! Faça uma pergunta e eu responderei citando a base de conhecimento.",
     ),
-    _Courtesy("obrigado, obrigada, muito obrigado, muito obrigada", "De nada!"),
-    _Courtesy("ciao, salve, buongiorno, buonasera", "Ciao! Fammi una domanda e risponderò citando la fonte."),
-    _Courtesy("grazie, grazie mille", "Prego!"),
-    _Courtesy("hoi, goedemorgen, goedemiddag", "Hallo! Stel een vraag, dan antwoord ik met de bron erbij."),
-    _Courtesy("bedankt, dank je, dank je wel, dankjewel, dank u", "Graag gedaan!"),
+    _Courtesy("obrigado, obrigada, muito obrigado, muito obrigada", "thanks", own_reply="De nada!"),
+    _Courtesy(
+        "ciao, salve, buongiorno, buonasera",
+        "greeting",
+        own_reply="Ciao! Fammi una domanda e risponderò citando la fonte.",
+    ),
+    _Courtesy("grazie, grazie mille", "thanks", own_reply="Prego!"),
+    _Courtesy(
+        "hoi, goedemorgen, goedemiddag",
+        "greeting",
+        own_reply="Hallo! Stel een vraag, dan antwoord ik met de bron erbij.",
+    ),
+    _Courtesy("bedankt, dank je, dank je wel, dankjewel, dank u", "thanks", own_reply="Graag gedaan!"),
     _Courtesy(
         "привет, здравствуйте, добрый день, доброе утро, добрый вечер",
-        "Здравствуйте! Задайте вопрос, и я отвечу со ссылкой на источник.",
+        "greeting",
+        "ru",
     ),
-    _Courtesy("спасибо, большое спасибо, спасибо большое", "Пожалуйста!"),
+    _Courtesy("спасибо, большое спасибо, спасибо большое", "thanks", "ru"),
     _Courtesy(
         "你好, 您好, 你好吗, 你好啊, 你好呀, 嗨, 哈喽, 早上好, 下午好, 晚上好, 早安, 在吗",
-        "你好！请提问，我会根据知识库回答并注明出处。",
+        "greeting",
+        "zh-Hans",
     ),
-    _Courtesy("谢谢, 謝謝, 谢谢你, 谢谢您, 多谢, 感谢, 非常感谢", "不客气！"),
+    _Courtesy("謝謝, 謝謝你, 謝謝您, 多謝, 感謝", "thanks", "zh-Hant"),
+    _Courtesy("谢谢, 谢谢你, 谢谢您, 多谢, 感谢, 非常感谢", "thanks", "zh-Hans"),
     _Courtesy(
         "こんにちは, こんばんは, おはよう, おはようございます, はじめまして",
-        "こんにちは！ご質問をどうぞ。出典を示してお答えします。",
+        "greeting",
+        "ja",
     ),
-    _Courtesy("ありがとう, ありがとうございます, ありがとうございました, どうもありがとう", "どういたしまして！"),
-    _Courtesy("안녕, 안녕하세요", "안녕하세요! 질문해 주시면 출처와 함께 답변해 드립니다."),
-    _Courtesy("감사합니다, 고맙습니다, 고마워요", "천만에요!"),
-    _Courtesy("नमस्ते, नमस्कार", "नमस्ते! प्रश्न पूछिए, उत्तर स्रोत के साथ मिलेगा।"),
-    _Courtesy("धन्यवाद, शुक्रिया", "कोई बात नहीं!"),
-    _Courtesy("مرحبا, أهلا, السلام عليكم, صباح الخير", "مرحبًا! اطرح سؤالك وسأجيب مع ذكر المصدر."),
-    _Courtesy("شكرا, شكرا جزيلا", "عفوًا!"),
+    _Courtesy("ありがとう, ありがとうございます, ありがとうございました, どうもありがとう", "thanks", "ja"),
+    _Courtesy("안녕, 안녕하세요", "greeting", "ko"),
+    _Courtesy("감사합니다, 고맙습니다, 고마워요", "thanks", "ko"),
+    _Courtesy("नमस्ते, नमस्कार", "greeting", own_reply="नमस्ते! प्रश्न पूछिए, उत्तर स्रोत के साथ मिलेगा।"),
+    _Courtesy("धन्यवाद, शुक्रिया", "thanks", own_reply="कोई बात नहीं!"),
+    _Courtesy("مرحبا, أهلا, السلام عليكم, صباح الخير", "greeting", own_reply="مرحبًا! اطرح سؤالك وسأجيب مع ذكر المصدر."),
+    _Courtesy("شكرا, شكرا جزيلا", "thanks", own_reply="عفوًا!"),
+    _Courtesy("tschüss, auf wiedersehen", "farewell", "de"),
+    _Courtesy("au revoir, à bientôt", "farewell", "fr"),
+    _Courtesy("adiós, hasta luego", "farewell", "es"),
+    _Courtesy("пока, до свидания", "farewell", "ru"),
+    _Courtesy("再见, 拜拜", "farewell", "zh-Hans"),
+    _Courtesy("再見", "farewell", "zh-Hant"),
+    _Courtesy("さようなら", "farewell", "ja"),
+    _Courtesy("안녕히 계세요", "farewell", "ko"),
 )
 _PADDING = (
     "there, all, everyone, team, folks, citewell, again, today, ok, okay, great, perfect, cool, awesome, oh, and, "
@@ -87,7 +124,7 @@ def small_talk(question: str) -> Reply | None:
         return None
     replies = dict.fromkeys(map(_words, _PADDING.split(",")), "")
     for courtesy in reversed(_COURTESIES):
-        replies |= dict.fromkeys(map(_words, courtesy.phrases.split(",")), courtesy.reply)
+        replies |= dict.fromkeys(map(_words, courtesy.phrases.split(",")), courtesy.reply())
 
     words, reply = _words(question), ""
     while words:

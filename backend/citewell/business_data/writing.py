@@ -13,6 +13,7 @@ from citewell.business_data.relevance import Relevant, TableIndex
 from citewell.business_data.schema import Example
 from citewell.core.errors import CitewellError, NotFoundError
 from citewell.core.results import ResultTable
+from citewell.core.sayings import say
 from citewell.models.chat import AssistantMessage, Message, SystemMessage, UserMessage
 
 MAX_REPAIRS = 2
@@ -46,7 +47,7 @@ class SqlWriter:
             prompt = await asyncio.to_thread(self._prompt, question, index, relevant, previous, repair)
             sql = sql_in(reply := await self.complete(prompt))
             if prompting.CANNOT in (sql or reply):
-                raise UnanswerableError("The business data does not hold this.")
+                raise UnanswerableError(say("data_lacks_this"))
             result = await _attempt(sql, run) if sql else _NO_SQL
             if isinstance(result, ResultTable):
                 return result
@@ -54,7 +55,7 @@ class SqlWriter:
                 AssistantMessage((sql or reply)[:_SHOWN_AGAIN] or "…"),
                 UserMessage(f"That did not work: {result}\nReply with the corrected SQL alone."),
             ]
-        raise NoWorkingQueryError(f"The chat model wrote no query that could run, in {1 + MAX_REPAIRS} tries. {result}")
+        raise NoWorkingQueryError(say("no_query_after_tries", tries=1 + MAX_REPAIRS, error=result))
 
     def _prompt(
         self, question: str, index: TableIndex, relevant: Relevant, previous: Example | None, repair: Sequence[Message]

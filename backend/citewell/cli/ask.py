@@ -1,6 +1,8 @@
 """`citewell ask`."""
 
+import os
 import shlex
+from dataclasses import replace
 
 import click
 import msgspec
@@ -14,7 +16,9 @@ from citewell.api.backend import Backend
 from citewell.assistant.data.desk import Where
 from citewell.cli.terminal import printable
 from citewell.core.answers import Answer, Citation
+from citewell.core.languages import Language, best_language
 from citewell.core.results import ResultTable
+from citewell.core.sayings import say, speaking
 from citewell.runs.callers import OPERATOR
 
 _UNLIMITED_WIDTH = 100_000
@@ -22,13 +26,21 @@ _UNLIMITED_WIDTH = 100_000
 
 async def ask(backend: Backend, *, question: str, where: Where, as_json: bool) -> bool:
     """False when the run failed; an honest "not found" is no failure."""
-    run = await backend.assistant.ask(OPERATOR, question, where)
+    language = _language_of_locale()
+    run = await backend.assistant.ask(replace(OPERATOR, language=language), question, where)
     answer = (await run.result()).as_answer()
     if as_json:
         click.echo(msgspec.json.encode(answer))
     else:
-        _show(answer)
+        with speaking(language):
+            _show(answer)
     return answer.outcome != "failed"
+
+
+def _language_of_locale() -> Language:
+    """Read from the environment, since the locale that it names need not be installed."""
+    name = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    return best_language(name.partition(".")[0])
 
 
 def _show(answer: Answer) -> None:
@@ -40,16 +52,16 @@ def _show(answer: Answer) -> None:
     if answer.table:
         _show_table(answer.table, console if console.is_terminal else Console(width=_UNLIMITED_WIDTH))
     if answer.choices:
-        click.echo("\nAsk one of these:")
+        click.echo(f"\n{say('heading_choices')}")
         for choice in answer.choices:
             source = ["--data-source", choice.data_source] if choice.data_source else []
             click.echo(printable(f"- {choice.label}: citewell ask {shlex.join([*source, '--', choice.question])}"))
     if answer.citations:
-        click.echo("\nSources:")
+        click.echo(f"\n{say('heading_sources')}")
         for citation in answer.citations:
             click.echo(f"[{citation.number}] {_place(citation)}")
     if answer.nearest:
-        click.echo("\nThe nearest passages, which are not an answer:")
+        click.echo(f"\n{say('heading_nearest')}")
         for citation in answer.nearest:
             click.echo(f"- {_place(citation)}")
 
@@ -64,7 +76,7 @@ def _show_table(result: ResultTable, console: Console) -> None:
         table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
     console.print(table)
     if result.is_cut:
-        click.echo(f"Only the first {len(result.rows):,} rows are shown. Narrow the question to see others.\n")
+        click.echo(say("rows_cut", count=len(result.rows)) + "\n")
     click.echo(printable(result.sql))
 
 
@@ -72,10 +84,10 @@ def _place(citation: Citation) -> str:
     location = citation.location
     parts = [" › ".join(filter(None, [citation.document, location.part, *citation.heading]))]
     if citation.page:
-        parts.append(f"{'slide' if location.slide else 'page'} {citation.page}")
+        parts.append(say("slide", number=citation.page) if location.slide else say("page", number=citation.page))
     if location.sheet and location.sheet not in citation.heading:
-        parts.append(f"sheet {location.sheet}")
+        parts.append(say("sheet", name=location.sheet))
     if location.first_row:
-        is_one = location.first_row == location.last_row
-        parts.append(f"row {location.first_row}" if is_one else f"rows {location.first_row}-{location.last_row}")
+        first, last = location.first_row, location.last_row
+        parts.append(say("row", number=first) if first == last else say("rows", first=first, last=last))
     return printable(", ".join(parts))

@@ -9,6 +9,7 @@ import redis
 import sqlalchemy.exc
 
 from citewell.core.errors import CitewellError, UnavailableError
+from citewell.core.sayings import say
 
 Result = TypeVar("Result")
 
@@ -23,7 +24,7 @@ _DATABASE_DOWN = (
 
 class DatabaseDownError(UnavailableError):
     def __init__(self) -> None:
-        super().__init__("The database cannot be reached. Nothing that was saved is lost; try again in a moment.")
+        super().__init__(say("database_down"))
 
 
 def explain(error: BaseException) -> CitewellError | None:
@@ -31,7 +32,7 @@ def explain(error: BaseException) -> CitewellError | None:
     if isinstance(error, CitewellError):
         return error
     if isinstance(error, redis.ConnectionError | redis.TimeoutError):
-        return UnavailableError("Redis cannot be reached. Nothing that was saved is lost; try again in a moment.")
+        return UnavailableError(say("redis_down"))
     if isinstance(error, _DATABASE_DOWN) or getattr(error, "connection_invalidated", False):
         return DatabaseDownError()
     return explain(error.__cause__) if error.__cause__ else None

@@ -9,6 +9,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 
 from citewell.core.errors import CitewellError
+from citewell.core.sayings import say
 from citewell.core.text import storable
 from citewell.models.chat import (
     ChatRequest,
@@ -31,7 +32,6 @@ _LONGEST_SILENCE = 600.0
 _TRIES = 3
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 10.0
-_FALLBACK_NOTICE = "The chat model is not available, so the fallback model answers."
 # As Ollama, vLLM, llama.cpp, OpenRouter, DeepSeek, OpenAI and Gemini put it.
 _NO_TOOLS = re.compile(
     r"(?:not|n't|no endpoints found that) supports? (?:tool|function)|tool choice requires|tools param requires"
@@ -52,8 +52,10 @@ class Member:
 class ChatFailedError(ModelUnavailableError):
     """The message is for anyone, and `detail`, with the service's own words, for admins."""
 
-    def __init__(self, cause: str, detail: str, *, status: int | None = None, pause: float | None = None) -> None:
-        super().__init__(f"The chat model {cause}.")
+    def __init__(
+        self, message: str, cause: str, detail: str, *, status: int | None = None, pause: float | None = None
+    ) -> None:
+        super().__init__(message)
         self.detail = (
             f"The model service {cause}{f' ({detail})' if detail else ''}. {ADVICE.get(status or 0, '')}".strip()
         )
@@ -83,7 +85,7 @@ class Failover:
     async def stream(self, request: ChatRequest) -> AsyncGenerator[Delta, None]:
         place, tries, has_begun = self._current, 0, False
         if place:
-            yield Restarted(_FALLBACK_NOTICE)
+            yield Restarted(say("model_replaced"))
         while True:
             member, is_last = self._members[place], place + 1 == len(self._members)
             sent = request if member.calls_tools else without_tools(request)
@@ -108,7 +110,7 @@ class Failover:
                 elif is_last:
                     raise
                 else:
-                    place, tries, notice = place + 1, 0, _FALLBACK_NOTICE
+                    place, tries, notice = place + 1, 0, say("model_replaced")
             if has_begun or notice:
                 has_begun = False
                 yield Restarted(notice)
@@ -144,7 +146,8 @@ class Failover:
                         finished = delta
             put(finished or _failure(ProviderError("The stream ended before the reply did"), key))
         except TimeoutError:
-            put(ChatFailedError(f"was silent for {silence:g} seconds", ""))
+            seconds = f"{silence:g}"
+            put(ChatFailedError(say("model_silent", seconds=seconds), f"was silent for {seconds} seconds", ""))
         except Exception as error:  # A malformed reply can raise anything inside an SDK or a plug-in.
             put(_failure(error, key))
 
@@ -152,12 +155,13 @@ class Failover:
 def _failure(error: Exception, key: str | None) -> ChatFailedError:
     said = quotable(str(error) or type(error).__name__, key)
     if isinstance(error, CitewellError):
-        return ChatFailedError("cannot be used as it is set up", said)
+        return ChatFailedError(say("model_set_up_wrongly"), "cannot be used as it is set up", said)
     if not isinstance(error, ProviderError) or error.status is None:
-        return ChatFailedError("cannot be reached, or broke off its reply", said, pause=0)
+        return ChatFailedError(say("model_unreachable"), "cannot be reached, or broke off its reply", said, pause=0)
     status = error.status
     is_passing = status in {408, 409, 429} or status >= 500
     return ChatFailedError(
+        say("model_rate_limited") if status == 429 else say("model_error", status=status),
         "is over its rate limit" if status == 429 else f"answered with error {status}",
         # A refusal of the key tends to quote a part of it.
         "" if status in {401, 403} else said,

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from citewell.core.events import StageResult
+from citewell.core.sayings import say
 from citewell.knowledge.terms import passage_text
 from citewell.models.registry import Models
 from citewell.retrieval.candidates import Candidates
@@ -22,19 +23,19 @@ async def rerank(
     """The candidates, the first `limit` of them judged, and the judge's name. `report` says why if there is none."""
     passages = {hit.chunk_id: passage_text(hit.heading, hit.text) for hit in candidates.hits[:limit]}
     if not passages:
-        report.status, report.detail = "skipped", "The search found no passages."
+        report.status, report.detail = "skipped", say("no_passages")
         return candidates, None
     try:
         reranker = await models.reranker()
         if not (reranker.understands(query.text) and reranker.understands(next(iter(passages.values())))):
             report.status = "skipped"
-            report.detail = "The reranker does not know this language, so the search's order stands."
+            report.detail = say("reranker_other_language")
             return candidates, None
         scores = await reranker.score(query.expanded, list(passages.values()))
         relevance = dict(zip(passages, scores, strict=True))
     except Exception:
         logger.exception("Reranking failed")
-        report.status, report.detail = "failed", "The reranker failed, so the search's order stands."
+        report.status, report.detail = "failed", say("reranker_failed")
         return candidates, None
 
     vote = Ranking(sorted(relevance, key=lambda chunk_id: -relevance[chunk_id]), _WEIGHT)

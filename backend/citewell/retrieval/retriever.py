@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from citewell.core.events import Emit, stage
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.db.connection import Database
 from citewell.knowledge.access import AccessScope
@@ -53,7 +54,7 @@ class Retriever:
             )
             report.count = len(candidates.hits)
             if vectors.failed:
-                report.detail = "The embedding model is not available, so the search went by keywords alone."
+                report.detail = say("keywords_alone")
 
         with stage(emit, "rerank") as report:
             candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates)

@@ -6,6 +6,7 @@ from typing import Any
 
 from citewell.business_data.dataset import Dataset
 from citewell.business_data.schema import Schema
+from citewell.core.sayings import say
 from citewell.core.text import typed
 from citewell.models.chat import ToolSpec
 from citewell.tools.tool import Tool
@@ -48,5 +49,5 @@ def contents(schema: Schema, length: int) -> str:
         names += [column.name for column in tables[0].columns]
     for count, name in enumerate(names):
         if (length := length - len(name) - 2) < 0 and count:
-            return f"{', '.join(names[:count])} and {len(names) - count} more"
+            return say("and_more", names=", ".join(names[:count]), count=len(names) - count)
     return ", ".join(names)

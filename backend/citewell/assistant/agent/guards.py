@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from citewell.core.errors import InvalidInputError
 from citewell.core.events import GuardEvent
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import content_terms
 from citewell.models.chat import ToolCall
@@ -58,10 +59,10 @@ class Guards:
 
     def before_step(self, number: int) -> GuardEvent | None:
         if self._misses >= self._settings.max_retrieval_misses:
-            return GuardEvent("retrieval-misses", f"{self._misses} searches in a row found nothing new.")
+            return GuardEvent("retrieval-misses", say("guard_misses", count=self._misses))
         # The forced answer is the last step.
         if number >= self._settings.max_steps:
-            return GuardEvent("step-limit", f"The model has reached its limit of {number} steps.")
+            return GuardEvent("step-limit", say("guard_steps", count=number))
         return None
 
     def before_calls(self, calls: Sequence[ToolCall]) -> GuardEvent | None:
@@ -70,14 +71,14 @@ class Guards:
         counts = [sum(map(wording.resembles, self._calls)) for wording in wordings]
         self._calls += wordings
         if min(counts) >= self._settings.max_similar_calls:
-            return GuardEvent("repeated-call", "The model kept making the same call, or nearly the same.")
+            return GuardEvent("repeated-call", say("guard_repeats"))
         return None
 
     def after_retrievals(self, count: int, *, found_new: bool) -> None:
         self._misses = 0 if found_new else self._misses + count
 
     def out_of_time(self) -> GuardEvent:
-        return GuardEvent("time-budget", f"The {self._settings.time_budget_seconds:g} s for an answer are running out.")
+        return GuardEvent("time-budget", say("guard_time", seconds=f"{self._settings.time_budget_seconds:g}"))
 
 
 def identity(call: ToolCall) -> tuple[str, str]:

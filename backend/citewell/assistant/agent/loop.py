@@ -11,6 +11,7 @@ from citewell.assistant.agent.guards import Budget, Guards, identity, only_promi
 from citewell.assistant.memory.fitting import TokenMeter, fit, reply_room
 from citewell.assistant.sources import Sources
 from citewell.core.events import ContextUpdateEvent, Emit, GuardEvent
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.models.chat import (
     AssistantMessage,
@@ -31,7 +32,6 @@ _MAX_CALLS_A_STEP = 8
 _MAX_REPLY_LENGTH = 200_000
 # Above this the provider's own limit holds, since some refuse a request for more than they can write.
 _SMALL_ROOM = 4096
-_CUT_SHORT = "The model reached its length limit, so the answer may be incomplete."
 
 
 class NoAnswerError(Exception):
@@ -110,9 +110,9 @@ class Agent:
             async with asyncio.timeout_at(self._budget.ends_at):
                 finished = await self._ask(messages, len(messages) - 1, None, has_tools=False)
         except TimeoutError:
-            raise NoAnswerError("The chat model did not answer in time.") from None
+            raise NoAnswerError(say("model_late")) from None
         if self._flaw(finished):
-            raise NoAnswerError("The chat model gave no usable answer.")
+            raise NoAnswerError(say("model_unusable"))
 
     def _opening(self, question: str, history: Sequence[Message], *, has_tools: bool, note: str = "") -> list[Message]:
         rules = prompts.instructions(allow_general=self._settings.allow_general_knowledge, has_tools=has_tools)
@@ -133,7 +133,7 @@ class Agent:
         written = finished.output_tokens or self._meter.estimate([AssistantMessage(self.draft.text)], [])
         self._emit(ContextUpdateEvent((finished.input_tokens or estimate) + written, limit))
         if finished.cut_short:
-            self.notice = _CUT_SHORT
+            self.notice = say("model_cut_short")
         return finished
 
     async def _listen(self, request: ChatRequest, clock: asyncio.Timeout | None) -> Finished:
@@ -168,11 +168,11 @@ class Agent:
         """Why the draft is no answer, and what to tell the model."""
         if self.draft.written.found or finished.tool_calls:
             correction = prompts.CALL_PROPERLY if self._model.calls_tools else prompts.WRITE_ANSWER
-            return GuardEvent("unusable-reply", "The model wrote a tool call that could not be run."), correction
+            return GuardEvent("unusable-reply", say("guard_bad_call")), correction
         if not self.draft.text:
-            return GuardEvent("unusable-reply", "The model's reply was empty."), prompts.WRITE_ANSWER
+            return GuardEvent("unusable-reply", say("guard_empty")), prompts.WRITE_ANSWER
         if only_promises(self.draft.text):
-            return GuardEvent("empty-promise", "The model only announced a search."), prompts.KEEP_PROMISE
+            return GuardEvent("empty-promise", say("guard_promise")), prompts.KEEP_PROMISE
         return None
 
     async def _run(self, calls: Sequence[ToolCall]) -> list[ToolMessage]:

@@ -7,16 +7,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from citewell.assistant.check.claims import GENERAL, UNSUPPORTED, Claim, Draft, split
+from citewell.assistant.check.claims import Claim, Draft, split
 from citewell.assistant.check.figures import Figures
 from citewell.assistant.check.refusals import NOT_FOUND
 from citewell.assistant.check.statements import Statement, statements_of
 from citewell.assistant.check.support import Finding, Judge
 from citewell.assistant.check.wording import clauses_by_value, full_clauses
-from citewell.assistant.not_found import NOTHING_FOUND, not_found
+from citewell.assistant.flags import flag
+from citewell.assistant.not_found import not_found
 from citewell.assistant.sources import Sources
 from citewell.core.answers import Citation, Reply, SentenceCheck
 from citewell.core.events import CheckEvent, Emit, stage
+from citewell.core.sayings import say
 from citewell.knowledge.terms import content_terms
 from citewell.models.protocols import Entailer
 from citewell.models.registry import Models
@@ -26,8 +28,6 @@ logger = logging.getLogger(__name__)
 MAX_CLAIMS = 200
 MAX_CLAIM_LENGTH = 2000
 
-_NO_MODEL = "The checking model is not ready, so sentences were held to the sources' own words."
-_TOO_LONG = "This is too long to be checked."
 _AT_ONCE = 4
 _MAX_CITED = 4
 _MAX_OTHERS = 2
@@ -67,7 +67,7 @@ class Checker:
                 return _without_claims(parsed, sources, allow_general=allow_general)
             judge = Judge(question, await self._model())
             if judge.model is None:
-                judge.shortcomings.add(_NO_MODEL)
+                judge.shortcomings.add(say("check_not_ready"))
             library = await asyncio.to_thread(_read, sources)
             results = await asyncio.to_thread(lambda: [Figures(each, each.rows) for each in sources if each.rows])
             claims = parsed.claims[:MAX_CLAIMS]
@@ -76,7 +76,7 @@ class Checker:
             for first in range(0, len(claims), _AT_ONCE):
                 batch = claims[first : first + _AT_ONCE]
                 findings += await asyncio.gather(*(_find(judge, claim, library, results) for claim in batch))
-            findings += [Finding(reason=_TOO_LONG)] * (len(parsed.claims) - len(findings))
+            findings += [Finding(reason=say("too_long_to_check"))] * (len(parsed.claims) - len(findings))
             checks = [
                 _verdict(claim, finding, allow_general=allow_general)
                 for claim, finding in zip(parsed.claims, findings, strict=True)
@@ -118,7 +118,7 @@ def _read(sources: Sources) -> Library:
 async def _find(judge: Judge, claim: Claim, library: Library, results: Sequence[Figures]) -> Finding:
     """A sentence may take one clause from a query and another from a passage."""
     if len(claim.text) > MAX_CLAIM_LENGTH:
-        return Finding(reason=_TOO_LONG)
+        return Finding(reason=say("too_long_to_check"))
     whole = await _find_in_one(judge, claim, library, results)
     parts = max(full_clauses(claim.text), clauses_by_value(claim.text), key=len)
     if whole.statements or not results or claim.cells or not 1 < len(parts) <= _MAX_CITED:
@@ -165,7 +165,7 @@ async def _find_in_passages(judge: Judge, claim: Claim, library: Library) -> Fin
         findings.append(await judge.weigh(claim, [each for number in numbers for each in library[number][0]]))
         if findings[-1].statements:
             return findings[-1]
-    return max(findings, key=lambda finding: finding.is_contradicted, default=Finding(reason="There is no source."))
+    return max(findings, key=lambda finding: finding.is_contradicted, default=Finding(reason=say("no_source")))
 
 
 def _verdict(claim: Claim, finding: Finding, *, allow_general: bool) -> SentenceCheck:
@@ -183,7 +183,7 @@ def _written(draft: Draft, checks: Sequence[SentenceCheck]) -> str:
         check = next(remaining)
         if check.verdict == "supported":
             return claim.marked(check.sources)
-        return f"{claim.markdown} {GENERAL if check.verdict == 'general' else UNSUPPORTED}"
+        return f"{claim.markdown} {flag(check.verdict)}"
 
     return "".join(write(piece) if isinstance(piece, Claim) else piece for piece in draft.pieces).strip()
 
@@ -213,8 +213,8 @@ def _without_claims(draft: Draft, sources: Sources, *, allow_general: bool) -> R
     for source in sources:
         if " ".join(draft.code) in " ".join(source.text.split()):
             return Reply("answered", f"{text}\n\n[{source.number}]", [source.citation], [])
-    return Reply("answered", f"{text}\n\n{GENERAL}", [], []) if allow_general else _not_found(sources)
+    return Reply("answered", f"{text}\n\n{flag('general')}", [], []) if allow_general else _not_found(sources)
 
 
 def _not_found(sources: Sources) -> Reply:
-    return not_found(NOTHING_FOUND, (source.citation for source in sources if source.citation.chunk_id is not None))
+    return not_found(say("not_found"), (source.citation for source in sources if source.citation.chunk_id is not None))

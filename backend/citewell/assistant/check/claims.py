@@ -8,10 +8,8 @@ from itertools import pairwise, zip_longest
 
 from citewell.assistant.check.refusals import NOT_FOUND, is_courtesy, without_refusal
 from citewell.assistant.check.values import values_in
+from citewell.assistant.flags import every_flag
 from citewell.core.sentences import sentence_spans
-
-UNSUPPORTED = "*(not supported by the sources)*"
-GENERAL = "*(general knowledge, not from the sources)*"
 
 _NUMBERS = r"(?:\^|sources? ?)?\d{1,3}(?: ?[-–,;] ?(?:source )?\d{1,3}){0,20}"
 _MARKER = rf"\\?[\[【]{{1,2}}(?P<numbers>{_NUMBERS})(?:†\w{{0,20}})?\\?[\]】]{{1,2}}"
@@ -61,7 +59,7 @@ class Draft:
 
 def split(markdown: str) -> Draft:
     # Only the check may flag, so flags that a model copies from earlier answers go.
-    for own in (f" {UNSUPPORTED}", f" {GENERAL}", NOT_FOUND):
+    for own in (*(f" {flag}" for flag in every_flag()), NOT_FOUND):
         markdown = markdown.replace(own, "")
     draft = Draft()
     columns: list[str] = []

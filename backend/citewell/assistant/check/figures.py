@@ -13,6 +13,7 @@ from citewell.assistant.check.support import Finding
 from citewell.assistant.check.values import Value, values_in, values_offered
 from citewell.assistant.sources import QueryRows, Source
 from citewell.business_data.relevance import name_terms
+from citewell.core.sayings import say
 from citewell.knowledge.terms import content_terms, words_in
 
 _REPORTING = (
@@ -29,7 +30,6 @@ _DECIMALS = re.compile(r"\d[.,](\d{1,2})(?!\d)")
 _EXTREME = re.compile(r"\bthe (?:(?P<most>highest|largest|biggest|greatest|most)|lowest|smallest|fewest|least)\b", re.I)
 _NOT_THE_EXTREME = re.compile(r"\b(?:of the|among|after|behind|recent\w*|not)\b", re.IGNORECASE)
 _MONTH = re.compile(r"(?P<year>[12]\d{3})-(?P<month>0[1-9]|1[0-2])(?!\d)")
-_NOT_IN_ROWS = "The query's rows do not say this."
 
 Label = tuple[str, ...]
 
@@ -65,7 +65,7 @@ class Figures:
             if flaw := self._flaw(statement, text, is_cited=is_cited):
                 return flaw
         if name := wording.missing_name(text, self._text):
-            return Finding(reason=f"The query's rows do not name {name}.")
+            return Finding(reason=say("rows_lack_name", name=name))
         return self._found
 
     def _flaw(self, statement: str, whole: str, *, is_cited: bool) -> Finding | None:
@@ -79,15 +79,15 @@ class Figures:
             has_figure |= len(others) < len(values)
             for value in others:
                 if not self._is_context(value, clause, rows, is_beside_a_figure=len(others) < len(values)):
-                    reason = f"The query's rows do not give {value.written.strip()} for this."
+                    reason = say("rows_lack_value", value=value.written.strip())
                     return Finding(reason=reason, is_contradicted=known > 0)
             if self._is_false_extreme(clause):
-                return Finding(reason="The query's rows say otherwise.", is_contradicted=True)
+                return Finding(reason=say("rows_differ"), is_contradicted=True)
         if has_figure:
-            return None if known or is_cited else Finding(reason=_NOT_IN_ROWS)
+            return None if known or is_cited else Finding(reason=say("rows_silent"))
         is_empty = not any(row.labels or any(row.amounts.values()) for row in self._rows)
         agrees = wording.is_negated(statement) == is_empty or (is_empty and bool(values_in(statement)))
-        return None if agrees and known >= _ENOUGH_KNOWN else Finding(reason=_NOT_IN_ROWS)
+        return None if agrees and known >= _ENOUGH_KNOWN else Finding(reason=say("rows_silent"))
 
     def _is_context(self, value: Value, clause: str, rows: Sequence[_Row], *, is_beside_a_figure: bool) -> bool:
         """A year or a limit from the query, or the count of its rows. It may not stand in for a row's own figure."""

@@ -10,6 +10,7 @@ from citewell.assistant.check import wording
 from citewell.assistant.check.claims import Claim
 from citewell.assistant.check.statements import Statement, about, as_premise
 from citewell.assistant.check.values import Value, respelt, values_in
+from citewell.core.sayings import say
 from citewell.knowledge.terms import content_terms, words_in
 from citewell.models.language import is_english
 from citewell.models.protocols import Entailer
@@ -32,8 +33,6 @@ _MAX_CANDIDATES = 40
 _BARE_WORDS = 4
 _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|He|She|However|Otherwise|Instead|Then)\b")
 _YES_OR_NO = re.compile(r"\W*(?:(yes)|no)(?:\W+(?:you|they|it|there|we) [a-z'’]+(?: not)?)?\W*", re.IGNORECASE)
-_NOT_SAID = "The sources do not say this."
-_SAID_OTHERWISE = "The sources say otherwise."
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class Judge:
         if answer := _YES_OR_NO.fullmatch(claim.text):
             text = wording.as_statement(self.question, affirmed=bool(answer[1])) or ""
         if not (statements and content_terms(text)):
-            return Finding(reason=_NOT_SAID)
+            return Finding(reason=say("sources_silent"))
         words = words_in(text)
         terms = frozenset(content_terms(text))
         for statement in statements:
@@ -67,7 +66,7 @@ class Judge:
         is_bare = not answer and not claim.cells and len(words) <= _BARE_WORDS
         finding = await self._weigh(text, claim.cells or (text if is_bare else None), statements, claim.cited)
         clauses = [text] if claim.cells else wording.full_clauses(text)
-        if finding.statements or finding.reason != _NOT_SAID or len(clauses) == 1:
+        if finding.statements or finding.reason != say("sources_silent") or len(clauses) == 1:
             return finding
         found: list[Statement] = []
         for clause in clauses:
@@ -98,10 +97,10 @@ class Judge:
             relevant = about(frozenset(content_terms(fragment or clause)), statements)
             if lacking := _missing(clause, relevant) or _misplaced(clause, relevant):
                 rivals = any(value.is_rival_of(lacking) for each in chosen for value in values_in(each.text))
-                reason = f"The sources do not give {lacking.written.strip()} for this."
+                reason = say("sources_lack_value", value=lacking.written.strip())
                 return Finding(reason=reason, is_contradicted=rivals and shared >= _SAME_TOPIC)
         if name := wording.missing_name(fragment or text, as_premise(statements)):
-            return Finding(reason=f"The sources do not name {name} here.")
+            return Finding(reason=say("sources_lack_name", name=name))
         if fragment and values and not plain:
             return _bare_value(asked, values, statements)
 
@@ -110,10 +109,10 @@ class Judge:
             return Finding(chosen)
         is_cited = all(each.source.number in cited for each in chosen)
         if is_english(text) != is_english(premise) and is_cited and agrees and any(value.unit for value in values):
-            self.shortcomings.add("In a translated sentence, only values and names were checked.")
+            self.shortcomings.add(say("check_translated"))
             return Finding(chosen)
         if not (is_english(text) and is_english(premise)):
-            self.shortcomings.add("The model does not know this language, so values and shared words were checked.")
+            self.shortcomings.add(say("check_other_language"))
             return _by_words(text, chosen, shared >= _ENOUGH_IN_OTHER_LANGUAGES)
         if finding := await self._by_model(text, plain, chosen, statements if is_cited or not cited else chosen):
             return finding
@@ -134,7 +133,7 @@ class Judge:
             if self.model is None:
                 return None
             if self.calls >= MAX_MODEL_CALLS:
-                self.shortcomings.add("The answer is long, so a part of it was held to the sources' own words.")
+                self.shortcomings.add(say("check_long"))
                 return None
             self.calls += 1
             try:
@@ -142,13 +141,13 @@ class Judge:
             except Exception:
                 logger.exception("The entailment model failed")
                 self.model = None
-                self.shortcomings.add("The model failed, so sentences were held to the sources' own words.")
+                self.shortcomings.add(say("check_failed"))
                 return None
             if verdict.entailed >= _ENTAILED:
                 return Finding(chosen)
             if verdict.contradicted >= _CONTRADICTED and shared >= _SAME_TOPIC:
-                return Finding(reason=_SAID_OTHERWISE, is_contradicted=True)
-        return Finding(reason=_NOT_SAID)
+                return Finding(reason=say("sources_differ"), is_contradicted=True)
+        return Finding(reason=say("sources_silent"))
 
 
 def _choose(terms: frozenset[str], values: list[Value], statements: Sequence[Statement]) -> list[Statement]:
@@ -197,11 +196,11 @@ def _share(terms: frozenset[str], premise: str) -> float:
 
 def _by_words(text: str, chosen: list[Statement], shares_enough: bool) -> Finding:
     if not shares_enough:
-        return Finding(reason=_NOT_SAID)
+        return Finding(reason=say("sources_silent"))
     terms = frozenset(content_terms(text))
     closest = max(chosen, key=lambda statement: len(statement.terms & terms))
     if wording.is_negated(text) != wording.is_negated(f"{closest.lead_in} {closest.text}"):
-        return Finding(reason=_SAID_OTHERWISE, is_contradicted=True)
+        return Finding(reason=say("sources_differ"), is_contradicted=True)
     return Finding(chosen)
 
 
@@ -214,4 +213,4 @@ def _bare_value(asked: frozenset[str], values: list[Value], statements: Sequence
     best = max(holders, key=fit.__getitem__, default=None)
     if best and fit[best] and all(fit[each] <= fit[best] for each in rivals if values_in(each.text)):
         return Finding([best])
-    return Finding(reason=_NOT_SAID)
+    return Finding(reason=say("sources_silent"))

@@ -19,6 +19,7 @@ from citewell.core.answers import Reply
 from citewell.core.errors import CitewellError
 from citewell.core.events import Emit, ErrorEvent, StageResult, TableEvent, stage
 from citewell.core.results import ResultTable
+from citewell.core.sayings import say
 from citewell.runs.callers import Caller
 from citewell.runs.data_use import DataUse, LastQuery
 
@@ -124,7 +125,7 @@ class Inquiry:
         return self._without_rows(replies.which_source(question, tied), tied)
 
     def failed(self, error: CitewellError) -> Reply:
-        detail = f"The business data could not be queried. {error}"
+        detail = say("query_failed", error=error)
         self.emit(ErrorEvent(detail))
         return self._without_rows(Reply("failed", replies.as_text(detail), [], []), [])
 

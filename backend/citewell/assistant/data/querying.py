@@ -24,12 +24,11 @@ from citewell.core.answers import Reply
 from citewell.core.errors import CitewellError, NotFoundError
 from citewell.core.events import TableEvent
 from citewell.core.results import ResultTable
+from citewell.core.sayings import say
 from citewell.models.chat import ChatModel, Message, ModelUnavailableError
 from citewell.tools.business_data import business_data_tool
 from citewell.tools.tool import Tool
 
-READ_PLAINLY = "So the question was read without it."
-_NO_QUERY = "The chat model gave no query that could run."
 _MOST_FOLLOW_UPS = 5
 _MOST_FOR_SQL = 4096
 _MOST_PROMPT_TOKENS = 16_000
@@ -107,7 +106,8 @@ class Querying:
             if len(understood := (await self._inquiry.read(question, datasets)).understood) != 1:
                 raise
             self.rows = await self._inquiry.run_plain(question, *understood[0])
-            self.notice = f"{error if isinstance(error, ModelUnavailableError) else _NO_QUERY} {READ_PLAINLY}"
+            cause = error if isinstance(error, ModelUnavailableError) else say("no_query")
+            self.notice = say("cause_and_way", cause=cause, way=say("read_plainly"))
         assert self.rows.table
         return self.rows.table
 
@@ -154,7 +154,7 @@ class Querying:
             async with asyncio.timeout_at(self._budget.work_ends_at):
                 return await writer.answer(question, await inquiry.desk.index(dataset), relevant, previous, run)
         except TimeoutError:
-            raise ModelUnavailableError("The chat model did not write a query in time.") from None
+            raise ModelUnavailableError(say("query_late")) from None
 
     async def _best(self, question: str, datasets: Sequence[Dataset]) -> tuple[Dataset, Relevant]:
         """A follow-up names little, so the source of the previous query keeps it unless another fits far better."""

@@ -8,6 +8,7 @@ from citewell.business_data.dataset import Dataset
 from citewell.business_data.plain.readings import Unclear, Understood
 from citewell.core.answers import Reply
 from citewell.core.results import Choice, ResultTable
+from citewell.core.sayings import say
 from citewell.tools.business_data import contents
 
 _NAMED_SOURCES = 5
@@ -19,15 +20,20 @@ def as_text(text: str) -> str:
 
 
 def understood(reading: Understood, table: ResultTable) -> Reply:
-    return _with_table(f"{as_text(reading.sentence(table))} [1]\n\nRead as: {as_text(reading.words)}", table)
+    read_as = say("read_as", reading=as_text(reading.words))
+    return _with_table(f"{as_text(reading.sentence(table))} [1]\n\n{read_as}", table)
 
 
 def rows_alone(table: ResultTable) -> Reply:
     count = len(table.rows)
     if count == 1 and len(table.columns) == 1 and table.rows[0][0] is not None:
         sentence = f"{table.columns[0]}: {table.rows[0][0]}"
+    elif count == 0:
+        sentence = say("no_rows")
+    elif table.is_cut:
+        sentence = say("more_than_one_row") if count == 1 else say("more_rows", count=count)
     else:
-        sentence = f"The query gave {'more than ' * table.is_cut}{count or 'no'} {'row' if count == 1 else 'rows'}."
+        sentence = say("one_row") if count == 1 else say("several_rows", count=count)
     return _with_table(f"{as_text(sentence)} [1]", table)
 
 
@@ -38,19 +44,17 @@ def unclear(reading: Unclear, dataset: Dataset) -> Reply:
 
 def which_source(question: str, datasets: Sequence[Dataset]) -> Reply:
     choices = [Choice(dataset.name, question, dataset.name) for dataset in datasets]
-    return Reply(
-        "needs_input", "More than one data source can answer this. Which do you mean?", [], [], choices=choices
-    )
+    return Reply("needs_input", say("which_source"), [], [], choices=choices)
 
 
 def unrelated(datasets: Sequence[Dataset]) -> Reply:
     if not datasets:
-        return Reply("not_found", "There is no data source that you may ask. An admin can give you one.", [], [])
+        return Reply("not_found", say("no_data_source"), [], [])
     lines = [
         f"- {as_text(f'{dataset.name}: {contents(dataset.schema, _CONTENTS_LENGTH)}')}"
         for dataset in datasets[:_NAMED_SOURCES]
     ]
-    return Reply("not_found", "\n".join(["I could not find this in the business data. It holds:", "", *lines]), [], [])
+    return Reply("not_found", "\n".join([say("not_in_data"), "", *lines]), [], [])
 
 
 def _with_table(answer: str, table: ResultTable) -> Reply:

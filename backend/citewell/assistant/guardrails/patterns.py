@@ -11,6 +11,7 @@ import regex
 from citewell.assistant.guardrails.held import hold, text_of
 from citewell.assistant.middleware import BlockedError, CallModel, Middleware
 from citewell.core.patterns import compile_pattern
+from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.models.chat import ChatRequest, Delta, Finished, ThinkingDelta
 
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 async def check_input(text: str, settings: Settings) -> None:
     if await _matches(settings.blocked_input_patterns, text):
-        raise BlockedError("This question is not allowed here. Ask it in another way, or ask an admin.")
+        raise BlockedError(say("question_blocked"))
 
 
 class BlockedOutput(Middleware):
@@ -37,7 +38,7 @@ class BlockedOutput(Middleware):
         deltas = await hold(proceed(request))
         arguments = [call.arguments for delta in deltas if isinstance(delta, Finished) for call in delta.tool_calls]
         if await _matches(self._patterns, "\n".join([text_of(deltas), *arguments])):
-            raise BlockedError("The answer was withheld, because it held something that is not allowed here.")
+            raise BlockedError(say("answer_blocked"))
         reasoning = "".join(delta.text for delta in deltas if isinstance(delta, ThinkingDelta))
         hides_reasoning = await _matches(self._patterns, reasoning)
         for delta in deltas:

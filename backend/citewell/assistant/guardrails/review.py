@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator
 from citewell.assistant.agent.think_tags import without_thinking
 from citewell.assistant.guardrails.held import hold, text_of
 from citewell.assistant.middleware import BlockedError, CallModel, Middleware
+from citewell.core.sayings import say
 from citewell.models.chat import ChatRequest, Delta, Finished, SystemMessage, UserMessage
 
 _INSTRUCTIONS = (
@@ -24,6 +25,6 @@ class BiasReview(Middleware):
             messages = SystemMessage(_INSTRUCTIONS), UserMessage(answer)
             verdict = await hold(proceed(ChatRequest(messages, max_tokens=request.max_tokens, purpose="review")))
             if _BIASED.match(without_thinking(text_of(verdict))):
-                raise BlockedError("The answer was withheld, because a review found it biased. Ask in another way.")
+                raise BlockedError(say("answer_biased"))
         for delta in deltas:
             yield delta

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from citewell.assistant.flags import every_flag
 from citewell.assistant.memory.fitting import SUMMARY_OPENING
 from citewell.core.answers import Reply
 from citewell.models.chat import AssistantMessage, Message, UserMessage
@@ -13,7 +14,6 @@ from citewell.runs.data_use import DataUse
 from citewell.runs.turns import PastTurn
 
 _MARKER_OR_CODE = re.compile(r"(`[^`]*`)| ?(?<!\\)\[\d{1,4}\]")
-_FLAG = re.compile(r" ?\*\((?:not supported by the sources|(general knowledge, not from the sources))\)\*")
 _SEARCHES_REMEMBERED = 8
 
 
@@ -28,6 +28,8 @@ class History:
     data: frozenset[str] = frozenset()
     """The sources, tables and columns that it draws on."""
     last_use: DataUse = field(default_factory=DataUse)
+    borrowed_from: frozenset[UUID] = frozenset()
+    """The documents whose words `earlier` can hold."""
 
     @property
     def messages(self) -> list[Message]:
@@ -58,9 +60,9 @@ def _said(reply: Reply) -> str:
         return "(No answer was given.)"
     unsupported = (_unmarked(check.text) for check in reply.checks if check.verdict == "unsupported")
     text, said, start = _unmarked(reply.answer), "", 0
-    for flag in _FLAG.finditer(text):
+    for flag in re.finditer(f" ?({'|'.join(map(re.escape, every_flag()))})", text):
         stretch, start = text[start : flag.start()], flag.end()
-        if not flag[1]:
+        if every_flag()[flag[1]] == "unsupported":
             before, found, after = stretch.rpartition(next(unsupported, "") or stretch or " ")
             stretch = before.rstrip(" ") + after if found else ""
         said += stretch

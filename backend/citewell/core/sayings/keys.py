@@ -12,6 +12,7 @@ Saying = Literal[
     "question_blocked",
     "answer_blocked",
     "answer_biased",
+    "document_withheld",
     "data_withheld",
     "stopped_unchecked",
     "server_stopped",
