@@ -14,7 +14,8 @@ export function createAppRouter() {
         path: '/admin',
         component: () => import('@/features/admin/AdminLayout.vue'),
         children: [
-          { path: '', name: 'admin', redirect: { name: 'knowledge' } },
+          { path: '', name: 'admin', redirect: { name: adminPages[0]!.name } },
+          { path: '/profile', name: 'profile', component: () => import('@/features/account/ProfilePage.vue') },
           ...adminPages.map(({ name, component }) => ({ path: name, name, component })),
         ],
       },

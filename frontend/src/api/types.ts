@@ -29,6 +29,14 @@ export type EventOf<Type extends RunEvent['type']> = Extract<RunEvent, { type: T
 export type ContextUse = Omit<EventOf<'context-update'>, 'type'>
 export type Visibility = Collection['visibility']
 
+export type Account = Schemas['Account']
+export type ApiKey = Schemas['KeyInfo']
+export type Group = Schemas['GroupInfo']
+export type KeyScope = ApiKey['scopes'][number]
+export type Role = Account['role']
+export type SearchHit = Schemas['SearchHit']
+export type User = Schemas['UserInfo']
+
 export type ColumnOverview = Schemas['ColumnOverview']
 export type ConnectionTrial = Schemas['ConnectionTrial']
 export type DataSource = Schemas['DataSourceDetail']
@@ -43,3 +51,10 @@ export type TableOverview = Schemas['TableOverview']
 export type Dialect = DataSource['dialect']
 export type Note = Description | Measure | Join | Example
 export type NoteKind = keyof Schemas['Notes']
+
+export type AuditEntry = Schemas['AuditEntry']
+export type Checklist = Schemas['Checklist']
+export type ChecklistChange = Schemas['ChecklistChange']
+export type Dashboard = Schemas['Dashboard']
+export type Figures = Schemas['Figures']
+export type SettingInfo = Schemas['SettingInfo']

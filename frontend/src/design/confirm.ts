@@ -8,14 +8,14 @@ export function useConfirmedDelete() {
   const { t } = useI18n()
   const dialog = useDialog()
   const attempt = useAttempt()
-  return (title: string, content: string, remove: () => Promise<unknown>) => {
+  return (title: string, content: string, remove: () => Promise<unknown>, verb = t('common.delete')) => {
     const asking = dialog.error({
       title,
       content,
       showIcon: false,
       closable: false,
       style: { overflowWrap: 'anywhere' },
-      positiveText: t('common.delete'),
+      positiveText: verb,
       negativeText: t('common.cancel'),
       positiveButtonProps: { size: 'medium' },
       negativeButtonProps: { size: 'medium' },

@@ -1,31 +1,31 @@
 <script setup lang="ts">
-import type { Middleware } from 'openapi-fetch'
-import { onUnmounted, reactive, ref } from 'vue'
+import { reactive, ref } from 'vue'
 import { useI18n } from 'vue-i18n'
+import { useRoute, useRouter } from 'vue-router'
 
 import { api, unwrap } from '@/api/client'
+import type { Account } from '@/api/types'
 import FormDialog from '@/design/FormDialog.vue'
 
 import CredentialFields from './CredentialFields.vue'
+import { onSessionMissed, startAfresh } from './session'
 
-const props = defineProps<{ username: string }>()
+const { user } = defineProps<{ user: Account }>()
 
 const { t } = useI18n()
+const route = useRoute()
+const router = useRouter()
 const expired = ref(false)
-const credentials = reactive({ username: props.username, password: '' })
+const credentials = reactive({ username: user.username, password: '' })
 
 // Signing in again over the page keeps whatever has been typed into it.
-const watcher: Middleware = {
-  onResponse({ response, schemaPath }) {
-    if (response.status === 401 && schemaPath.startsWith('/api/admin/')) expired.value = true
-  },
-}
-api.use(watcher)
-onUnmounted(() => api.eject(watcher))
+onSessionMissed(() => (expired.value = true))
 
 async function renew() {
-  await unwrap(api.POST('/api/auth/login', { body: credentials }))
+  if (!user.hasPassword) return startAfresh(router.resolve({ name: 'sign-in', query: { next: route.fullPath } }).href)
+  const signedIn = await unwrap(api.POST('/api/auth/login', { body: credentials }))
   credentials.password = ''
+  if (signedIn.user.id !== user.id) startAfresh('/')
 }
 </script>
 
@@ -37,6 +37,10 @@ async function renew() {
     :action="renew"
     @close="expired = false"
   >
-    <CredentialFields v-model:username="credentials.username" v-model:password="credentials.password" />
+    <CredentialFields
+      v-if="user.hasPassword"
+      v-model:username="credentials.username"
+      v-model:password="credentials.password"
+    />
   </FormDialog>
 </template>

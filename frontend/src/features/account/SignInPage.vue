@@ -9,13 +9,15 @@ import { useSubmission } from '@/api/requests'
 import AppLogo from '@/design/AppLogo.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
 import { usePageTitle } from '@/design/title'
-import { adminPages } from '@/features/admin/pages'
+import LanguagePicker from '@/language/LanguagePicker.vue'
 
 import CredentialFields from './CredentialFields.vue'
+import { startAfresh, useSession } from './session'
 
 const { t } = useI18n()
 const route = useRoute()
 const router = useRouter()
+const session = useSession()
 const form = useTemplateRef('form')
 const credentials = reactive({ username: '', password: '' })
 
@@ -24,9 +26,9 @@ onMounted(() => form.value?.querySelector('input')?.focus())
 
 const { busy, problem, submit } = useSubmission(async () => {
   const { user } = await unwrap(api.POST('/api/auth/login', { body: credentials }))
-  const wanted = adminPages.find(({ name }) => name === route.query.next)?.name ?? 'knowledge'
-  // A fresh page holds nothing that was loaded for the visitor before.
-  location.replace(router.resolve({ name: user.role === 'admin' ? wanted : 'portal' }).href)
+  const wanted = typeof route.query.next === 'string' ? router.resolve(route.query.next) : undefined
+  // Only the app's own pages have a name, so a link cannot send people on to another site.
+  startAfresh((wanted?.name ? wanted : router.resolve({ name: user.role === 'admin' ? 'admin' : 'portal' })).href)
 })
 </script>
 
@@ -40,7 +42,8 @@ const { busy, problem, submit } = useSubmission(async () => {
       <NButton type="primary" size="large" attr-type="submit" :loading="busy">{{ t('account.signIn') }}</NButton>
       <p class="muted small">{{ t('account.firstTime') }}</p>
     </form>
-    <RouterLink :to="{ name: 'portal' }">{{ t('account.asGuest') }}</RouterLink>
+    <RouterLink v-if="session.portal?.guestAccess" :to="{ name: 'portal' }">{{ t('account.asGuest') }}</RouterLink>
+    <div><LanguagePicker /></div>
   </main>
 </template>
 

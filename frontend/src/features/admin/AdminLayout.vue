@@ -1,56 +1,52 @@
 <script setup lang="ts">
-import { KeyRound, MessageCircle } from '@lucide/vue'
-import { ref } from 'vue'
+import { MessageCircle } from '@lucide/vue'
+import { computed, watchEffect } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { useRoute, useRouter } from 'vue-router'
 
-import { api, unwrap } from '@/api/client'
-import { useLoaded } from '@/api/requests'
 import AppShell from '@/design/AppShell.vue'
 import LoadState from '@/design/LoadState.vue'
-import PasswordDialog from '@/features/account/PasswordDialog.vue'
+import AccountMenu from '@/features/account/AccountMenu.vue'
+import { useSession } from '@/features/account/session'
 import SessionRenewal from '@/features/account/SessionRenewal.vue'
-import SignOutButton from '@/features/account/SignOutButton.vue'
 
-import { adminPages } from './pages'
+import { pagesFor } from './pages'
 
 const { t } = useI18n()
 const route = useRoute()
 const router = useRouter()
-const changingPassword = ref(false)
+const session = useSession()
+const pages = computed(() => pagesFor(session.user?.role))
+const mayOpen = computed(() => route.name === 'profile' || pages.value.some(({ name }) => name === route.name))
 
-const {
-  data: user,
-  error,
-  reload,
-} = useLoaded(async () => {
-  const { user } = await unwrap(api.GET('/api/portal'))
-  if (!user) await router.replace({ name: 'sign-in', query: { next: String(route.name) } })
-  return user
-})
+// After rendering, when a layout that the router has left is gone.
+watchEffect(
+  () => {
+    if (!session.portal) return
+    if (!session.user) void router.replace({ name: 'sign-in', query: { next: route.fullPath } })
+    else if (!mayOpen.value) void router.replace({ name: pages.value[0]?.name ?? 'portal' })
+  },
+  { flush: 'post' },
+)
 </script>
 
 <template>
-  <AppShell v-if="user">
+  <AppShell v-if="session.user && mayOpen">
     <template #navigation>
       <RouterLink class="nav-link primary" :to="{ name: 'portal' }"
         ><MessageCircle />{{ t('common.toPortal') }}</RouterLink
       >
-      <h2 class="nav-heading eyebrow">{{ t('admin.title') }}</h2>
-      <RouterLink v-for="{ name, icon } in adminPages" :key="name" class="nav-link" :to="{ name }">
+      <h2 v-if="pages.length" class="nav-heading eyebrow">{{ t('admin.title') }}</h2>
+      <RouterLink v-for="{ name, icon } in pages" :key="name" class="nav-link" :to="{ name }">
         <component :is="icon" />{{ t(`${name}.title`) }}
       </RouterLink>
     </template>
-    <template #footer>
-      <button class="nav-link" @click="changingPassword = true"><KeyRound />{{ t('account.changePassword') }}</button>
-      <SignOutButton />
-    </template>
+    <template #footer><AccountMenu :user="session.user" /></template>
 
     <RouterView />
-    <PasswordDialog v-if="changingPassword" @close="changingPassword = false" />
-    <SessionRenewal :username="user.username" />
+    <SessionRenewal :user="session.user" />
   </AppShell>
-  <LoadState v-else class="waiting" :error="error" @retry="reload" />
+  <LoadState v-else class="waiting" :error="session.error" @retry="session.reload" />
 </template>
 
 <style scoped>

@@ -1,9 +1,30 @@
-import { Cpu, Database, Library, SlidersHorizontal } from '@lucide/vue'
+import {
+  Cpu,
+  Database,
+  KeyRound,
+  LayoutDashboard,
+  Library,
+  ScrollText,
+  SlidersHorizontal,
+  UserRound,
+  UsersRound,
+} from '@lucide/vue'
+
+import type { Role } from '@/api/types'
 
 /** Each entry is a route at `/admin/<name>` and a link in the sidebar, labelled by the text `<name>.title`. */
 export const adminPages = [
+  { name: 'dashboard', icon: LayoutDashboard, component: () => import('@/features/dashboard/DashboardPage.vue') },
   { name: 'knowledge', icon: Library, component: () => import('@/features/knowledge/KnowledgePage.vue') },
   { name: 'data', icon: Database, component: () => import('@/features/data/DataPage.vue') },
   { name: 'models', icon: Cpu, component: () => import('@/features/models/ModelsPage.vue') },
+  { name: 'users', icon: UserRound, component: () => import('@/features/people/UsersPage.vue') },
+  { name: 'groups', icon: UsersRound, component: () => import('@/features/people/GroupsPage.vue') },
+  { name: 'keys', icon: KeyRound, component: () => import('@/features/keys/KeysPage.vue') },
+  { name: 'logs', icon: ScrollText, component: () => import('@/features/logs/LogsPage.vue') },
   { name: 'settings', icon: SlidersHorizontal, component: () => import('@/features/settings/SettingsPage.vue') },
 ]
+
+export function pagesFor(role: Role | undefined) {
+  return adminPages.filter(({ name }) => role === 'admin' || (role === 'editor' && name === 'knowledge'))
+}

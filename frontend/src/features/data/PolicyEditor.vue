@@ -1,17 +1,17 @@
 <script setup lang="ts">
 import { useEventListener } from '@vueuse/core'
-import { NButton, NSelect, useMessage } from 'naive-ui'
+import { NButton, useMessage } from 'naive-ui'
 import { computed, ref } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { onBeforeRouteLeave, onBeforeRouteUpdate } from 'vue-router'
 
 import { api, unwrap } from '@/api/client'
-import { useLoaded, useSubmission } from '@/api/requests'
+import { useSubmission } from '@/api/requests'
 import type { DataSource } from '@/api/types'
 import FormCard from '@/design/FormCard.vue'
-import FormField from '@/design/FormField.vue'
 import NumberField from '@/design/NumberField.vue'
-import SelectField from '@/design/SelectField.vue'
+import { asSaved } from '@/features/people/audience'
+import AudienceChoice from '@/features/people/AudienceChoice.vue'
 
 import { namesIn, noEdits } from './policy'
 import TableChooser from './TableChooser.vue'
@@ -23,18 +23,9 @@ const { t } = useI18n()
 const toast = useMessage()
 const edits = ref(noEdits())
 const terms = ref(termsOf(props.source))
-const policy = computed(() => ({ ...namesIn(props.source, edits.value), ...terms.value }))
+const policy = computed(() => ({ ...namesIn(props.source, edits.value), ...terms.value, ...asSaved(terms.value) }))
 const saved = computed(() => JSON.stringify({ ...namesIn(props.source, noEdits()), ...termsOf(props.source) }))
 const changed = computed(() => JSON.stringify(policy.value) !== saved.value)
-const audiences = (['private', 'signed-in', 'public'] as const).map((value) => ({
-  value,
-  label: t(`data.audience.${value}`),
-}))
-// Only suggestions: a name can be typed without them.
-const { data: groups } = useLoaded(async () => {
-  const { items } = await unwrap(api.GET('/api/admin/groups', { params: { query: { limit: 1000 } } }))
-  return items.map(({ name }) => ({ value: name, label: name }))
-})
 
 function termsOf({ policy }: DataSource) {
   const { visibility = 'private', groups = [], maxRows = 1000, timeoutSeconds = 15 } = policy ?? {}
@@ -66,29 +57,12 @@ useEventListener('beforeunload', (event) => changed.value && event.preventDefaul
       @table="(name, allowed) => edits.tables.set(name, allowed)"
       @column="(name, decision) => edits.columns.set(name, decision)"
     />
-    <div class="columns">
-      <SelectField v-model="terms.visibility" :label="t('data.policy.audience')" :options="audiences" />
-      <FormField
-        v-if="terms.visibility === 'private'"
-        v-slot="{ input }"
-        :label="t('data.policy.groups')"
-        :hint="t('data.policy.groupsHint')"
-      >
-        <NSelect
-          v-model:value="terms.groups"
-          role="group"
-          multiple
-          filterable
-          tag
-          placeholder=""
-          :aria-label="t('data.policy.groups')"
-          :options="groups"
-          :input-props="input"
-        >
-          <template #empty>{{ t('data.policy.noGroups') }}</template>
-        </NSelect>
-      </FormField>
-    </div>
+    <AudienceChoice
+      v-model:visibility="terms.visibility"
+      v-model:groups="terms.groups"
+      :label="t('data.policy.audience')"
+      :groups-hint="t('data.policy.groupsHint')"
+    />
     <div class="columns">
       <NumberField
         v-model="terms.maxRows"

@@ -8,6 +8,9 @@ import { useAttempt } from '@/api/requests'
 import type { Collection } from '@/api/types'
 import { useConfirmedDelete } from '@/design/confirm'
 import FormDialog from '@/design/FormDialog.vue'
+import { useAudienceText } from '@/features/people/audience'
+
+import NarrowDialog from './NarrowDialog.vue'
 
 const props = defineProps<{ ids: string[]; destinations: Collection[] }>()
 const emit = defineEmits<{ done: [] }>()
@@ -16,6 +19,8 @@ const { t } = useI18n()
 const toast = useMessage()
 const attempt = useAttempt()
 const confirmDelete = useConfirmedDelete()
+const audienceText = useAudienceText()
+const narrowing = ref(false)
 const destination = ref<Collection>()
 
 function report(action: string, { count }: { count: number }) {
@@ -41,12 +46,21 @@ function remove() {
 </script>
 
 <template>
-  <div class="row">
+  <div class="bulk-actions row">
     <NButton size="small" @click="attempt(retry)">{{ t('knowledge.bulk.retry') }}</NButton>
     <NButton v-if="destinations.length" size="small" @click="destination = destinations[0]">{{
       t('knowledge.bulk.move')
     }}</NButton>
+    <NButton size="small" @click="narrowing = true">{{ t('knowledge.narrow.action') }}</NButton>
     <NButton size="small" type="error" secondary @click="remove">{{ t('knowledge.bulk.delete') }}</NButton>
+    <NarrowDialog
+      v-if="narrowing"
+      :title="t('knowledge.narrow.many', ids.length)"
+      :ids
+      :groups="[]"
+      @saved="emit('done')"
+      @close="narrowing = false"
+    />
     <FormDialog
       v-if="destination"
       :title="t('knowledge.bulk.moveTitle', ids.length)"
@@ -61,7 +75,13 @@ function remove() {
         :options="destinations.map(({ id, name }) => ({ value: id, label: name }))"
         @update:value="(chosen: string) => (destination = destinations.find(({ id }) => id === chosen))"
       />
-      <p class="muted">{{ t(`knowledge.visibility.${destination.visibility}Text`) }}</p>
+      <p class="muted">{{ audienceText(destination) }}</p>
     </FormDialog>
   </div>
 </template>
+
+<style scoped>
+.bulk-actions {
+  flex-wrap: wrap;
+}
+</style>

@@ -7,17 +7,22 @@ import { api, unwrap } from '@/api/client'
 import type { Collection } from '@/api/types'
 import FormDialog from '@/design/FormDialog.vue'
 import FormField from '@/design/FormField.vue'
-
-import VisibilityChoice from './VisibilityChoice.vue'
+import { asSaved } from '@/features/people/audience'
+import AudienceChoice from '@/features/people/AudienceChoice.vue'
 
 /** Without `collection`, the dialog creates one. */
 const { collection } = defineProps<{ collection?: Collection }>()
 const emit = defineEmits<{ saved: [collection: Collection] }>()
 
 const { t } = useI18n()
-const body = reactive({ name: collection?.name ?? '', visibility: collection?.visibility ?? 'private' })
+const form = reactive({
+  name: collection?.name ?? '',
+  visibility: collection?.visibility ?? 'private',
+  groups: collection?.groups ?? [],
+})
 
 async function save() {
+  const body = { name: form.name, ...asSaved(form) }
   const request = collection
     ? api.PATCH('/api/admin/knowledge/collections/{id}', {
         params: { path: { id: collection.id } },
@@ -35,8 +40,13 @@ async function save() {
     :action="save"
   >
     <FormField v-slot="{ input }" :label="t('knowledge.collection.name')">
-      <NInput v-model:value="body.name" placeholder="" :input-props="{ ...input, required: true }" />
+      <NInput v-model:value="form.name" placeholder="" :input-props="{ ...input, required: true }" />
     </FormField>
-    <VisibilityChoice v-model="body.visibility" />
+    <AudienceChoice
+      v-model:visibility="form.visibility"
+      v-model:groups="form.groups"
+      :label="t('knowledge.visibility.label')"
+      :groups-hint="t('knowledge.visibility.groupsHint')"
+    />
   </FormDialog>
 </template>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
-import { Search, SearchX } from '@lucide/vue'
+import { SearchX } from '@lucide/vue'
 import { refDebounced, useIntervalFn, watchThrottled } from '@vueuse/core'
-import { NButton, NInput, NSelect } from 'naive-ui'
+import { NButton, NSelect } from 'naive-ui'
 import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 
@@ -13,10 +13,12 @@ import EmptyState from '@/design/EmptyState.vue'
 import LoadState from '@/design/LoadState.vue'
 import PageStepper from '@/design/PageStepper.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
+import SearchField from '@/design/SearchField.vue'
 
 import BulkActions from './BulkActions.vue'
 import ChunkPanel from './ChunkPanel.vue'
 import DocumentRow from './DocumentRow.vue'
+import NarrowDialog from './NarrowDialog.vue'
 import { useUploads } from './uploads'
 
 const PAGE_SIZE = 25
@@ -39,6 +41,7 @@ const search = refDebounced(
 const status = ref<DocumentInfo['status'] | null>(null)
 const offset = ref(0)
 const previewed = shallowRef<DocumentInfo>()
+const narrowed = shallowRef<DocumentInfo>()
 const statuses = computed(() =>
   ['ready', 'processing', 'queued', 'failed'].map((value) => ({ value, label: t(`knowledge.status.${value}`) })),
 )
@@ -127,15 +130,7 @@ function remove({ id, name, synced }: DocumentInfo) {
   >
     <div class="filters row">
       <h2 class="grow">{{ t('knowledge.documents.title') }}</h2>
-      <NInput
-        v-model:value="typed"
-        class="search"
-        clearable
-        :placeholder="t('knowledge.documents.search')"
-        :input-props="{ 'aria-label': t('knowledge.documents.search') }"
-      >
-        <template #prefix><Search class="muted" /></template>
-      </NInput>
+      <SearchField v-model="typed" class="search" :label="t('knowledge.documents.search')" />
       <NSelect
         v-model:value="status"
         class="status"
@@ -173,11 +168,20 @@ function remove({ id, name, synced }: DocumentInfo) {
         :selected="selected.has(item.id)"
         @update:selected="select(item.id, $event)"
         @preview="previewed = item"
+        @narrow="narrowed = item"
         @remove="remove(item)"
       />
     </ul>
     <div v-else class="card"><EmptyState :icon="SearchX" :title="t('knowledge.documents.noMatch')" /></div>
     <PageStepper v-model:offset="offset" :total="page.total" :size="PAGE_SIZE" />
+    <NarrowDialog
+      v-if="narrowed"
+      :title="t('knowledge.narrow.one', { name: narrowed.name })"
+      :ids="[narrowed.id]"
+      :groups="narrowed.groups"
+      @saved="reload"
+      @close="narrowed = undefined"
+    />
     <ChunkPanel v-if="previewed" :document="previewed" @close="previewed = undefined" />
   </section>
 </template>

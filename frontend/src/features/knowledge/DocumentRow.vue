@@ -1,22 +1,26 @@
 <script setup lang="ts">
-import { CircleAlert, CircleCheck, Clock, LoaderCircle, Trash2 } from '@lucide/vue'
+import { CircleAlert, CircleCheck, Clock, LoaderCircle, Lock, Trash2, UsersRound } from '@lucide/vue'
 import { NProgress } from 'naive-ui'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import type { DocumentInfo } from '@/api/types'
 import IconButton from '@/design/IconButton.vue'
+import { useSession } from '@/features/account/session'
 import MakeSourceButton from '@/features/data/MakeSourceButton.vue'
+import { useNameList } from '@/features/people/audience'
 import ViewActions from '@/features/viewer/ViewActions.vue'
 
 import { useFileSize } from './size'
 
 const props = defineProps<{ document: DocumentInfo }>()
 const selected = defineModel<boolean>('selected', { required: true })
-defineEmits<{ preview: []; remove: [] }>()
+defineEmits<{ preview: []; narrow: []; remove: [] }>()
 
 const { t, d } = useI18n()
 const fileSize = useFileSize()
+const list = useNameList()
+const session = useSession()
 const icons = { queued: Clock, processing: LoaderCircle, ready: CircleCheck, failed: CircleAlert }
 
 const facts = computed(() => {
@@ -52,12 +56,19 @@ const facts = computed(() => {
       </button>
       <span v-else class="name">{{ document.name }}</span>
       <p class="muted small">{{ facts }}</p>
+      <p v-if="document.groups" class="narrowed note row small">
+        <Lock />{{
+          document.groups.length
+            ? t('knowledge.narrow.onlyGroups', { groups: list(document.groups) })
+            : t('knowledge.narrow.onlyEditors')
+        }}
+      </p>
       <p v-if="document.error" class="note danger">{{ document.error }}</p>
       <p v-if="document.warning" class="note warning">{{ document.warning }}</p>
       <p v-if="document.searchable && document.status !== 'ready'" class="note muted">
         {{ t('knowledge.documents.earlierVersion') }}
       </p>
-      <MakeSourceButton class="note" :document="document" />
+      <MakeSourceButton v-if="session.isAdmin" class="note" :document="document" />
     </div>
     <div class="status small" :class="document.status">
       <span class="row">
@@ -72,7 +83,13 @@ const facts = computed(() => {
         color="var(--accent)"
       />
     </div>
-    <ViewActions class="view" :document="document" />
+    <div class="view">
+      <ViewActions :document="document" /><IconButton
+        :icon="UsersRound"
+        :label="t('knowledge.narrow.one', { name: document.name })"
+        @click="$emit('narrow')"
+      />
+    </div>
     <IconButton
       class="remove"
       :icon="Trash2"
@@ -97,6 +114,7 @@ li {
   grid-area: about;
 }
 .view {
+  display: flex;
   grid-area: view;
 }
 .remove {
@@ -115,6 +133,10 @@ button.name:hover {
 }
 .note {
   margin-top: 4px;
+}
+.narrowed {
+  gap: 6px;
+  font-weight: 500;
 }
 .status {
   display: grid;

@@ -1,31 +1,38 @@
 <script setup lang="ts">
-import { Globe, Lock, Pencil, Plus, Trash2 } from '@lucide/vue'
+import { Library, Pencil, Plus, Trash2, UserRoundSearch } from '@lucide/vue'
 import { NButton } from 'naive-ui'
-import { computed, ref } from 'vue'
+import { computed, reactive, ref } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { useRoute, useRouter } from 'vue-router'
 
 import { api, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
-import type { Collection, Visibility } from '@/api/types'
+import type { Collection } from '@/api/types'
 import { useConfirmedDelete } from '@/design/confirm'
+import EmptyState from '@/design/EmptyState.vue'
 import IconButton from '@/design/IconButton.vue'
 import LoadState from '@/design/LoadState.vue'
 import PageFrame from '@/design/PageFrame.vue'
+import { useSession } from '@/features/account/session'
+import { asSaved, type Audience, audienceIcon, useAudienceText } from '@/features/people/audience'
+import AudienceChoice from '@/features/people/AudienceChoice.vue'
 
 import CollectionDialog from './CollectionDialog.vue'
 import DocumentList from './DocumentList.vue'
+import SearchTrial from './SearchTrial.vue'
 import SyncCard from './SyncCard.vue'
 import UploadReport from './UploadReport.vue'
 import UploadZone from './UploadZone.vue'
-import VisibilityChoice from './VisibilityChoice.vue'
 
 const { t, n } = useI18n()
 const route = useRoute()
 const router = useRouter()
 const confirmDelete = useConfirmedDelete()
+const session = useSession()
+const audienceText = useAudienceText()
+const testing = ref(false)
 const dialog = ref<{ collection?: Collection }>()
-const firstVisibility = ref<Visibility>('private')
+const firstAudience = reactive<Audience>({ visibility: 'private', groups: [] })
 
 const {
   data: collections,
@@ -49,7 +56,7 @@ async function showSaved(collection: Collection) {
 
 async function destination() {
   if (current.value) return current.value.name
-  const body = { name: t('knowledge.collection.firstName'), visibility: firstVisibility.value }
+  const body = { name: t('knowledge.collection.firstName'), ...asSaved(firstAudience) }
   await showSaved(await unwrap(api.POST('/api/admin/knowledge/collections', { body })))
   return body.name
 }
@@ -68,13 +75,23 @@ function remove({ id, name, documentCount }: Collection) {
 
 <template>
   <PageFrame :title="t('knowledge.title')" :lead="t('knowledge.lead')">
-    <template #actions>
+    <template v-if="session.isAdmin" #actions>
+      <NButton v-if="current" @click="testing = true"
+        ><template #icon><UserRoundSearch /></template>{{ t('knowledge.trial.title') }}</NButton
+      >
       <NButton v-if="collections" @click="dialog = {}"
         ><template #icon><Plus /></template>{{ t('knowledge.collection.new') }}</NButton
       >
     </template>
 
     <LoadState v-if="!collections" :error="error" @retry="reload" />
+    <div v-else-if="!current && !session.isAdmin" class="card">
+      <EmptyState
+        :icon="Library"
+        :title="t('knowledge.collection.noneGiven')"
+        :text="t('knowledge.collection.noneGivenText')"
+      />
+    </div>
     <template v-else>
       <nav v-if="current" class="tabs" :aria-label="t('knowledge.collection.list')">
         <button
@@ -82,9 +99,10 @@ function remove({ id, name, documentCount }: Collection) {
           :key="collection.id"
           class="row"
           :aria-current="collection === current"
+          :title="audienceText(collection)"
           @click="select(collection)"
         >
-          <component :is="collection.visibility === 'public' ? Globe : Lock" />
+          <component :is="audienceIcon(collection)" />
           <span class="truncate">{{ collection.name }}</span>
           <span class="count small">{{ n(collection.documentCount) }}</span>
         </button>
@@ -93,19 +111,20 @@ function remove({ id, name, documentCount }: Collection) {
       <div class="stack">
         <div v-if="current" class="row">
           <p class="grow muted">
-            <strong>{{ t(`knowledge.visibility.${current.visibility}`) }}</strong>
-            {{ t(`knowledge.visibility.${current.visibility}Text`) }}
+            <strong>{{ t(`people.audience.${current.visibility}`) }}</strong>
+            {{ audienceText(current) }}
           </p>
-          <IconButton
-            :icon="Pencil"
-            :label="t('knowledge.collection.edit')"
-            @click="dialog = { collection: current }"
-          />
-          <IconButton :icon="Trash2" :label="t('knowledge.collection.delete')" @click="remove(current)" />
+          <template v-if="session.isAdmin"
+            ><IconButton
+              :icon="Pencil"
+              :label="t('knowledge.collection.edit')"
+              @click="dialog = { collection: current }" />
+            <IconButton :icon="Trash2" :label="t('knowledge.collection.delete')" @click="remove(current)"
+          /></template>
         </div>
         <UploadZone :destination="destination" :roomy="!current?.documentCount" />
         <UploadReport />
-        <SyncCard v-if="current" :id="current.id" :key="current.id" @synced="reload" />
+        <SyncCard v-if="current && session.isAdmin" :id="current.id" :key="current.id" @synced="reload" />
       </div>
 
       <DocumentList
@@ -116,11 +135,17 @@ function remove({ id, name, documentCount }: Collection) {
         @changed="reload"
       />
       <div v-else class="stack">
-        <VisibilityChoice v-model="firstVisibility" />
+        <AudienceChoice
+          v-model:visibility="firstAudience.visibility"
+          v-model:groups="firstAudience.groups"
+          :label="t('knowledge.visibility.label')"
+          :groups-hint="t('knowledge.visibility.groupsHint')"
+        />
         <p class="muted">{{ t('knowledge.collection.first', { name: t('knowledge.collection.firstName') }) }}</p>
       </div>
     </template>
 
+    <SearchTrial v-if="testing" @close="testing = false" />
     <CollectionDialog v-if="dialog" :collection="dialog.collection" @saved="showSaved" @close="dialog = undefined" />
   </PageFrame>
 </template>

@@ -1,12 +1,16 @@
 <script setup lang="ts">
 import { LogIn, SlidersHorizontal, SquarePen } from '@lucide/vue'
+import { useEventListener } from '@vueuse/core'
+import { computed, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
+import { useRoute, useRouter } from 'vue-router'
 
-import { api, unwrap } from '@/api/client'
-import { useLoaded } from '@/api/requests'
 import AppShell from '@/design/AppShell.vue'
 import LoadState from '@/design/LoadState.vue'
-import SignOutButton from '@/features/account/SignOutButton.vue'
+import AccountMenu from '@/features/account/AccountMenu.vue'
+import { onSessionMissed, useSession } from '@/features/account/session'
+import { pagesFor } from '@/features/admin/pages'
+import LanguagePicker from '@/language/LanguagePicker.vue'
 
 import ChatView from './ChatView.vue'
 import ConversationList from './ConversationList.vue'
@@ -14,8 +18,20 @@ import ConversationList from './ConversationList.vue'
 defineProps<{ conversationId?: string }>()
 
 const { t } = useI18n()
-// This reply sets a guest's cookie, so everything that needs the cookie waits for it.
-const { data: portal, error, reload } = useLoaded(() => unwrap(api.GET('/api/portal')))
+const route = useRoute()
+const router = useRouter()
+const session = useSession()
+const isClosed = computed(() => !!session.portal && !session.user && !session.portal.guestAccess)
+const portal = computed(() => (isClosed.value ? undefined : session.portal))
+const firstAdminPage = computed(() => pagesFor(session.user?.role)[0])
+
+// Documents may have been added, or the session ended, since the last look.
+if (session.portal) void session.reload()
+useEventListener(document, 'visibilitychange', () => document.hidden || session.reload())
+onSessionMissed(session.reload)
+watch(isClosed, (closed) => closed && router.replace({ name: 'sign-in', query: { next: route.fullPath } }), {
+  immediate: true,
+})
 </script>
 
 <template>
@@ -27,17 +43,20 @@ const { data: portal, error, reload } = useLoaded(() => unwrap(api.GET('/api/por
       <ConversationList v-if="portal" />
     </template>
     <template #footer>
-      <template v-if="portal?.user">
-        <RouterLink v-if="portal.user.role === 'admin'" class="nav-link" :to="{ name: 'admin' }"
+      <template v-if="session.user">
+        <RouterLink v-if="firstAdminPage" class="nav-link" :to="{ name: firstAdminPage.name }"
           ><SlidersHorizontal />{{ t('admin.title') }}</RouterLink
         >
-        <SignOutButton />
+        <AccountMenu :user="session.user" />
       </template>
-      <RouterLink v-else class="nav-link" :to="{ name: 'sign-in' }"><LogIn />{{ t('account.signIn') }}</RouterLink>
+      <template v-else-if="portal || session.error">
+        <LanguagePicker />
+        <RouterLink class="nav-link" :to="{ name: 'sign-in' }"><LogIn />{{ t('account.signIn') }}</RouterLink>
+      </template>
     </template>
 
     <ChatView v-if="portal" :portal="portal" :conversation-id="conversationId" />
-    <LoadState v-else class="waiting" :error="error" @retry="reload" />
+    <LoadState v-else class="waiting" :error="session.error" @retry="session.reload" />
   </AppShell>
 </template>
 

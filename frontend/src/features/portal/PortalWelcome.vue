@@ -5,6 +5,7 @@ import { useI18n } from 'vue-i18n'
 
 import type { Portal } from '@/api/types'
 import EmptyState from '@/design/EmptyState.vue'
+import SiteMark from '@/design/SiteMark.vue'
 
 defineProps<{ portal: Portal }>()
 defineEmits<{ ask: [question: string] }>()
@@ -14,7 +15,7 @@ const { t, n } = useI18n()
 
 <template>
   <div class="welcome">
-    <img src="/favicon.svg" alt="" width="44" height="44" />
+    <SiteMark :height="44" />
     <h1>{{ t('portal.welcome.title') }}</h1>
     <template v-if="portal.documentCount || portal.dataSources.length">
       <p v-if="portal.dataSources.length" class="lead muted">
@@ -38,6 +39,13 @@ const { t, n } = useI18n()
     </template>
     <div v-else class="nothing card">
       <EmptyState
+        v-if="portal.user?.role === 'member'"
+        :icon="FilePlus2"
+        :title="t('portal.welcome.empty')"
+        :text="t('portal.welcome.emptyMember')"
+      />
+      <EmptyState
+        v-else
         :icon="FilePlus2"
         :title="t('portal.welcome.empty')"
         :text="t(portal.user ? 'portal.welcome.emptyAdmin' : 'portal.welcome.emptyGuest')"

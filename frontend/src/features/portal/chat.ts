@@ -177,8 +177,8 @@ export const useChat = defineStore('chat', () => {
   }
 })
 
-function restore({ runId, question, imageCount, events, answer }: Turn): Message {
-  const message = events.reduce(reduce, newMessage(runId, question, imageCount))
+function restore({ runId, question, imageCount, events, answer, withheld }: Turn): Message {
+  const message = events.reduce<Message>(reduce, { ...newMessage(runId, question, imageCount), withheld })
   return answer ? reduce(message, { ...answer, type: 'final' }) : message
 }
 

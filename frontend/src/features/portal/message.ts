@@ -21,6 +21,8 @@ export interface Message {
   /** Absent while the run is going. */
   outcome?: Answer['outcome']
   error?: string
+  /** Its reader has since lost access to what it drew on. */
+  withheld?: boolean
   /** The answer that this one is to replace. */
   replaces?: Message
   /** How a later try at this answer ended, if it gave nothing to replace it with. */

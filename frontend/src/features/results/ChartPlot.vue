@@ -49,11 +49,13 @@ function option(): EChartsCoreOption {
       ...(dated && { formatter: dateLabel }),
     },
   }
+  const areWhole = series.every(({ cells }) => cells.every((cell) => Number.isInteger(plotted(cell) ?? 0)))
   const scales = series.some(({ scale }) => scale) ? [0, 1] : [0]
   const valueAxes = scales.map((scale) => {
     const own = series.flatMap((one, index) => (one.scale === scale ? [props.colours[index]] : []))
     return {
       type: 'value',
+      minInterval: areWhole ? 1 : undefined,
       alignTicks: scale === 1,
       splitLine: { show: !scale, lineStyle: { color: line } },
       axisLabel: {

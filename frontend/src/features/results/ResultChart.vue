@@ -12,7 +12,7 @@ import type { Chart } from './chart'
 // Each stands out from both the light and the dark page.
 const COLOURS = ['#d9822b', '#5b82e0', '#c95c9e', '#8a9a2b', '#9470d8', '#d65a4f', '#7d8b94']
 
-const props = defineProps<{ chart: Chart; write: (cell: Cell, column: number) => string }>()
+const props = defineProps<{ chart: Chart; write: (cell: Cell, column: number) => string; caption?: string }>()
 
 const { t } = useI18n()
 const theme = useTheme()
@@ -22,8 +22,13 @@ const ChartPlot = defineAsyncComponent({
   errorComponent: () => h(ProblemNote, { text: t('results.chart.failed') }),
 })
 const colours = computed(() => [theme.palette.accent, ...COLOURS])
-const title = computed(() =>
-  t('results.chart.title', { measures: props.chart.measures.join(', '), groupings: props.chart.groupings.join(', ') }),
+const title = computed(
+  () =>
+    props.caption ??
+    t('results.chart.title', {
+      measures: props.chart.measures.join(', '),
+      groupings: props.chart.groupings.join(', '),
+    }),
 )
 const height = computed(() => {
   const { type, labels, series } = props.chart
