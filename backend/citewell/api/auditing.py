@@ -19,6 +19,7 @@ from citewell.api.audit_notes import audit_note
 from citewell.api.backend import Backend
 from citewell.console.names import known_username, names_of
 from citewell.db.outages import explain
+from citewell.runs.callers import Caller
 
 _SIGN_IN = "signIn"
 _REFUSED = {401, 403, 429}
@@ -98,11 +99,15 @@ class _Exchange:
     async def _record(self, status: int, answer: Fields) -> None:
         note, address = audit_note(self._request), client_address(self._request)
         outcome = note.outcome or ("refused" if status in _REFUSED else "failed" if status >= 400 else "ok")
-        actor = note.actor or self._signed_in(answer)
-        is_noise = outcome == "refused" or (outcome != "ok" and actor is None)
-        if is_noise and not await self._has_room(actor, address):
+        caller: Caller | None = self._request.state.get("caller")
+        actor = note.actor or self._signed_in(answer) or (caller.account if caller else None)
+        # All that succeeds without an actor is setting out for a sign-on provider, which anyone can do without end.
+        if actor is None and outcome == "ok":
+            return
+        if (actor is None or outcome == "refused") and not await self._has_room(actor, address):
             return
         name = None
+        key = {"keyPrefix": caller.key_prefix} if caller and caller.key_prefix else {}
         if self._action == _SIGN_IN:
             actor = actor or await self._claimed_user()
             name = actor if isinstance(actor, str) else actor.username
@@ -113,15 +118,14 @@ class _Exchange:
             target_id=next(iter(self._path_ids), None) or as_id(_made(answer).get("id")),
             outcome=outcome,
             duration_ms=round(1000 * (time.monotonic() - self._began)),
-            detail=note.detail or self._detail(status, answer),
+            detail=(note.detail or self._detail(status, answer)) | key,
             address=address,
         )
 
     def _signed_in(self, answer: Fields) -> Account | None:
         if self._action == _SIGN_IN and "user" in answer:
             return msgspec.convert(answer["user"], Account)
-        account: Account | None = getattr(self._request.state.get("caller"), "account", None)
-        return account
+        return None
 
     async def _claimed_user(self) -> str:
         typed = self._sent.get("username")
@@ -129,7 +133,7 @@ class _Exchange:
 
     async def _has_room(self, actor: Account | str | None, address: str) -> bool:
         audit, username = self._backend.audit, actor.username if isinstance(actor, Account) else None
-        kind = "users" if username else "sign-ins" if self._action == _SIGN_IN else "guests"
+        kind = "users" if username else "sign-ins" if self._action.startswith(_SIGN_IN) else "guests"
         left_out = audit.refusals.left_out(kind, username or address, time.monotonic())
         # At the first, the tenth, the hundredth and so on.
         if str(left_out).rstrip("0") == "1":

@@ -31,6 +31,7 @@ from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.rewriting import ModelRewriter
 from citewell.assistant.small_talk import small_talk
 from citewell.assistant.writing import Brief, WritingAnswerer
+from citewell.business_data.queries import actor_of
 from citewell.core.answers import Reply
 from citewell.core.events import Emit, GuardEvent, RetractEvent, SourceEvent, TokenEvent
 from citewell.core.sayings import say
@@ -157,9 +158,21 @@ class Pipeline:
         sources = as_sources(seen if asked.images else seen_lately(history), run.documents)
         data = Querying(inquiry, asked.question, model, sources, budget) if inquiry else None
         self._memory.after_turn(run, model, asked.caller, settings)
+        record = partial(self._audit.record, actor_of(asked.caller), address=asked.caller.address)
         return await self._writing.answer(
             Brief(
-                asked.question, history, evidence, sources, model, asked.scope, settings, budget, turn.emit, seen, data
+                asked.question,
+                history,
+                evidence,
+                sources,
+                model,
+                asked.scope,
+                settings,
+                budget,
+                turn.emit,
+                seen,
+                data,
+                record,
             )
         )
 
