@@ -119,7 +119,7 @@ async def test_old_answer_keeps_its_quote_and_says_how_its_source_stands(admin, 
     assert body(await view(guest, citation))["spot"] is None
 
     await set_visibility(admin, "private")
-    assert (await source(), await source(admin)) == ("gone", "changed")
+    assert await source(admin) == "changed"
     body(await admin.delete(f"{DOCUMENTS}/{id}"))
     assert await source(admin) == "gone"
 

@@ -23,13 +23,14 @@ class Shelf:
     def __init__(self, database):
         self.database = database
 
-    async def add(self, texts, vectors=None, *, name=None, visibility="public", model="made-up"):
+    async def add(self, texts, vectors=None, *, name=None, visibility="public", group_ids=None, model="made-up"):
         async with self.database.begin() as session:
             collection = insert(Collection).values(name=visibility, visibility=visibility)
             await session.execute(collection.on_conflict_do_nothing())
             document = Document(
                 collection_id=await session.scalar(select(Collection.id).where(Collection.name == visibility)),
                 name=name or uuid4().hex,
+                group_ids=group_ids,
                 file_key="",
                 sha256="",
                 size=0,

@@ -90,6 +90,18 @@ async def test_hidden_chunks_do_not_use_up_the_budget(database, shelf, monkeypat
     assert len(await search(database, "salary review", 10)) == 2
 
 
+async def test_hidden_chunks_do_not_change_how_rare_a_word_seems(database, shelf):
+    async def rarities():
+        query = Query("salary merger", "salary merger")
+        return (await keywords.search_keywords(database, query, AccessScope(), limit=10)).rarities
+
+    await shelf.add(["The yearly review is in March.", "The salary is paid monthly."])
+    before = await rarities()
+    await shelf.add(["salary merger"] * 300, visibility="private")
+    await shelf.add(["merger"], group_ids=[])
+    assert await rarities() == before
+
+
 async def test_concurrent_ingests_and_deletes_keep_exact_counts(database, shelf):
     async def churn(seed):
         doomed = await shelf.add(passages(seed, 40))

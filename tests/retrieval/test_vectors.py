@@ -1,3 +1,5 @@
+from uuid import UUID
+
 import numpy as np
 import pytest
 from sqlalchemy import select, text, update
@@ -32,17 +34,19 @@ async def search(database, limit):
         return [positions[chunk_id] for chunk_id in found], await session.scalar(scans) != before
 
 
-@pytest.mark.parametrize(("exact_scan_limit", "walks_graph"), [(1_000, False), (5, True)])
-async def test_far_visible_chunks_are_found_behind_near_hidden_ones(
-    database, shelf, monkeypatch, exact_scan_limit, walks_graph
-):
-    monkeypatch.setattr(index, "EXACT_SCAN_LIMIT", exact_scan_limit)
+@pytest.mark.parametrize(
+    "hiding", [{"visibility": "private"}, {"group_ids": [UUID(int=1)]}], ids=["collection", "narrowing"]
+)
+async def test_far_visible_chunks_are_found_behind_near_hidden_ones(database, shelf, monkeypatch, hiding):
+    monkeypatch.setattr(index, "EXACT_SCAN_LIMIT", 5)
     far = around(-EAST, 10, seed=2)
-    await shelf.add(["hidden"] * 5_000, around(EAST, 5_000, seed=1), visibility="private")
+    await shelf.add(["hidden"] * 5_000, around(EAST, 5_000, seed=1), **hiding)
     await shelf.add(["visible"] * 10, far)
     await index.maintain(database)
 
-    assert await search(database, 10) == (exact_order(far, 10), walks_graph)
+    for exact_scan_limit, walks_graph in [(1_000, False), (5, True)]:
+        monkeypatch.setattr(index, "EXACT_SCAN_LIMIT", exact_scan_limit)
+        assert await search(database, 10) == (exact_order(far, 10), walks_graph)
 
 
 async def test_the_graph_is_built_only_once_the_corpus_needs_it(database, shelf, monkeypatch):

@@ -7,7 +7,7 @@ from litestar import Controller, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 from msgspec import Meta
 
-from citewell.api.access import ADMINS
+from citewell.api.access import ADMINS, EDITORS
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
 from citewell.core.shapes import Page, Shape
 from citewell.db.knowledge_tables import Visibility
@@ -34,7 +34,7 @@ class CollectionController(Controller):
     tags = ("Knowledge",)
     opt = ADMINS
 
-    @get(operation_id="listCollections")
+    @get(opt=EDITORS, operation_id="listCollections")
     async def page(self, backend: TheBackend, caller: TheCaller, window: TheWindow) -> Page[CollectionInfo]:
         return await backend.collections.page(caller.scope.managed(), window)
 

@@ -9,7 +9,8 @@ from litestar.datastructures import UploadFile
 from litestar.params import FromPath, FromQuery, JSONBody, MultipartBody
 from msgspec import Meta
 
-from citewell.api.access import ADMINS
+from citewell.api.access import EDITORS, AnyRequest
+from citewell.api.audit_notes import audit_note
 from citewell.api.collections import GroupNames
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
 from citewell.core.shapes import Page, Shape
@@ -55,16 +56,18 @@ class Affected(Shape, frozen=True):
 class DocumentController(Controller):
     path = "/admin/knowledge"
     tags = ("Knowledge",)
-    opt = ADMINS
+    opt = EDITORS
 
     @get("/formats", operation_id="getFormats")
     async def formats(self) -> Formats:
         return Formats(list(EXTENSIONS), MAX_FILE_BYTES)
 
     @post("/documents", request_max_body_size=MAX_FILE_BYTES + _ROOM_FOR_THE_FORM, operation_id="uploadDocument")
-    async def upload(self, backend: TheBackend, caller: TheCaller, data: MultipartBody[Upload]) -> DocumentInfo:
+    async def upload(
+        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: MultipartBody[Upload]
+    ) -> DocumentInfo:
         """The same name again is a new version. The file is read in the background."""
-        name = document_name(data.file.filename)
+        name = audit_note(request).target = document_name(data.file.filename)
         check_format(name)
         content = await data.file.read()
         return await backend.documents.add(data.collection, name, content, groups=data.groups, scope=caller.scope)

@@ -7,18 +7,28 @@ from litestar import Controller, get, post
 from litestar.params import JSONBody, PathParameter
 from msgspec import Meta
 
-from citewell.api.access import GUESTS, AnyRequest
-from citewell.api.chat import CollectionNames, limit_guest
+from citewell.api.access import ADMINS, GUESTS, AnyRequest
+from citewell.api.audit_notes import audit_note
+from citewell.api.backend import Backend
+from citewell.api.chat import CollectionNames
 from citewell.api.dependencies import TheBackend, TheCaller
+from citewell.api.limits import limit_questions
 from citewell.core.answers import Place
 from citewell.core.shapes import Shape
+from citewell.knowledge.access import AccessScope
 from citewell.knowledge.catalog import Passage
+from citewell.runs.callers import scope_of
 
 
 class Search(Shape, frozen=True):
     query: str
     collections: CollectionNames | None = None
     limit: Annotated[int, Meta(ge=1, le=100)] = 10
+
+
+class SearchAs(Search, frozen=True, kw_only=True):
+    user: Annotated[str, Meta(max_length=2000)] | None
+    """A username, or null for a guest."""
 
 
 class SearchHit(Shape, frozen=True):
@@ -40,31 +50,39 @@ class SearchController(Controller):
     tags = ("Search",)
     opt = GUESTS
 
-    @post("/search", status_code=200, operation_id="search")
-    async def search(
-        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Search]
-    ) -> SearchResult:
+    @post("/search", status_code=200, guards=[limit_questions], operation_id="search")
+    async def search(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Search]) -> SearchResult:
         """Ranked, and not gated: even a weak match is listed."""
-        await limit_guest(backend, caller, request)
-        hits = await backend.assistant.search(caller.scope.narrowed_to(data.collections), data.query, limit=data.limit)
-        return SearchResult(
-            [
-                SearchHit(
-                    hit.document,
-                    hit.document_id,
-                    hit.chunk_id,
-                    list(hit.heading),
-                    hit.page,
-                    hit.location,
-                    hit.text,
-                    hit.score,
-                )
-                for hit in hits
-            ]
-        )
+        return await _search(backend, caller.scope, data)
+
+    @post("/admin/search", status_code=200, opt=ADMINS, operation_id="searchAs")
+    async def search_as(self, backend: TheBackend, request: AnyRequest, data: JSONBody[SearchAs]) -> SearchResult:
+        """What someone else would find."""
+        account = None if data.user is None else await backend.users.named(data.user)
+        audit_note(request).target = account.username if account else "(guest)"
+        return await _search(backend, scope_of(account), data)
 
     @get("/passages/{id:int}", operation_id="getPassage")
     async def passage(
         self, backend: TheBackend, caller: TheCaller, id: Annotated[int, PathParameter(ge=0, le=2**53)]
     ) -> Passage:
         return await backend.catalog.passage(caller.scope, id)
+
+
+async def _search(backend: Backend, scope: AccessScope, data: Search) -> SearchResult:
+    hits = await backend.assistant.search(scope.narrowed_to(data.collections), data.query, limit=data.limit)
+    return SearchResult(
+        [
+            SearchHit(
+                hit.document,
+                hit.document_id,
+                hit.chunk_id,
+                list(hit.heading),
+                hit.page,
+                hit.location,
+                hit.text,
+                hit.score,
+            )
+            for hit in hits
+        ]
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from uuid import UUID
 
 from msgspec.structs import replace
 
@@ -66,7 +67,9 @@ def cite_query(number: int, table: ResultTable) -> Citation:
 class Sources:
     """Those of one run. A passage keeps its number however often it is found."""
 
-    def __init__(self) -> None:
+    def __init__(self, documents: set[UUID] | None = None) -> None:
+        self.documents = set() if documents is None else documents
+        """Gains each document that the model is told of."""
         self._all: list[Source] = []
 
     def __iter__(self) -> Iterator[Source]:
@@ -79,6 +82,7 @@ class Sources:
         return self._all[number - 1] if 1 <= number <= len(self._all) else None
 
     def add_passage(self, hit: Hit) -> Source:
+        self.documents.add(hit.document_id)
         known = next((source for source in self._all if source.citation.chunk_id == hit.chunk_id), None)
         return known or self._add(cite(len(self) + 1, hit, hit.text))
 

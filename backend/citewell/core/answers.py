@@ -39,7 +39,7 @@ class Citation(Shape, frozen=True):
     """A stretch of the passage, letter for letter."""
     score: float
     source: SourceState = "current"
-    """How the document stands now. One that the reader may no longer see is gone."""
+    """How the document stands now."""
 
 
 class SentenceCheck(Shape, frozen=True):
@@ -72,6 +72,11 @@ class Reply(Shape, frozen=True):
     table: ResultTable | None = None
     choices: list[Choice] = field(default_factory=list)
     """With `needs_input`."""
+
+    @property
+    def is_grounded(self) -> bool:
+        """It rests wholly on its own citations, and so holds nothing that was only read or recalled."""
+        return bool(self.citations) and all(check.verdict == "supported" for check in self.checks)
 
 
 class Answer(Reply, frozen=True, kw_only=True):

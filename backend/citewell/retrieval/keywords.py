@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from sqlalchemy import Float, Grouping, Text, cast, column, func, literal, literal_column, select
+from sqlalchemy import (
+    ColumnElement,
+    Float,
+    Grouping,
+    ScalarSelect,
+    Text,
+    cast,
+    column,
+    func,
+    literal,
+    literal_column,
+    select,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -24,6 +36,8 @@ POSTINGS_BUDGET = 2_000
 MAX_TERMS = 64
 """Of a longer query, the rarest."""
 _PAIRED_TERMS = 10
+_COUNTED = 200
+"""A term that more visible chunks hold is no secret, so its frequency may be estimated from the whole corpus."""
 
 Clause = Sequence[str]
 """Terms that a chunk must all hold."""
@@ -59,14 +73,12 @@ def query_terms(text: str) -> list[str]:
 async def search_keywords(database: Database, query: Query, scope: AccessScope, *, limit: int) -> KeywordMatches:
     terms = query_terms(query.expanded)
     async with database.session() as session:
-        visible = await begin_scan(session, scope)
-        statistics = await _statistics(session, terms)
+        statistics = await _statistics(session, terms, scope)
         rarities = {term: statistics.rarity(term) for term in terms}
         if not statistics.frequencies:
             return KeywordMatches({}, [], rarities)
 
-        # The fewer chunks the scope shows, the more of a term's postings it throws away unscored.
-        clauses = choose_clauses(statistics, budget=POSTINGS_BUDGET * statistics.chunks / max(visible, 1))
+        clauses = choose_clauses(statistics, budget=POSTINGS_BUDGET)
         scores = await _score(session, clauses, statistics, scope, limit)
         to_beat = min(scores.values()) if len(scores) == limit else 0.0
         overlooked = [
@@ -101,11 +113,34 @@ def _within(budget: float, postings: dict[tuple[str, ...], float]) -> list[Claus
     return chosen
 
 
-async def _statistics(session: AsyncSession, terms: list[str]) -> Statistics:
+async def _statistics(session: AsyncSession, terms: list[str], scope: AccessScope) -> Statistics:
+    """Of the visible chunks: otherwise a score would tell whether a hidden document holds a word."""
+    visible = await begin_scan(session, scope)
     counts = await term_counts(session, [*terms, ALL_CHUNKS, ALL_TERMS])
-    held = sorted((term for term in terms if counts[term] > 0), key=counts.__getitem__)[:MAX_TERMS]
-    chunks = counts[ALL_CHUNKS]
-    return Statistics(chunks, counts[ALL_TERMS] / max(chunks, 1), {term: counts[term] for term in held})
+    chunks, mean_length = counts[ALL_CHUNKS], counts[ALL_TERMS] / max(counts[ALL_CHUNKS], 1)
+    frequencies = _rarest({term: counts[term] for term in terms})
+    if visible < chunks and frequencies:
+        seen = (await session.execute(select(*(_count_visible(term, scope) for term in frequencies)))).one()
+        frequencies = {
+            term: count if count < _COUNTED else max(count, counts[term] * visible // chunks)
+            for term, count in zip(frequencies, seen, strict=True)
+        }
+    return Statistics(min(visible, chunks), mean_length, _rarest(frequencies))
+
+
+def _rarest(counts: dict[str, int]) -> dict[str, int]:
+    held = sorted((term for term, count in counts.items() if count > 0), key=counts.__getitem__)
+    return {term: counts[term] for term in held[:MAX_TERMS]}
+
+
+def _count_visible(term: str, scope: AccessScope) -> ScalarSelect[int]:
+    holders = select(Chunk.id).where(_matches(quoted_term(term), scope)).limit(_COUNTED)
+    return select(func.count()).select_from(holders.subquery()).scalar_subquery()
+
+
+def _matches(wanted: str, scope: AccessScope) -> ColumnElement[bool]:
+    holds = Chunk.terms.bool_op("@@")(cast(literal(wanted, Text), TSQUERY))
+    return holds & Chunk.document_id.in_(scope.document_ids())
 
 
 async def _score(
@@ -124,9 +159,6 @@ async def _score(
 
     wanted = " | ".join(" & ".join(map(quoted_term, clause)) for clause in clauses)
     rows = await session.execute(
-        select(Chunk.id, score)
-        .where(Chunk.terms.op("@@")(cast(literal(wanted, Text), TSQUERY)), Chunk.document_id.in_(scope.document_ids()))
-        .order_by(score.desc(), Chunk.id)
-        .limit(limit)
+        select(Chunk.id, score).where(_matches(wanted, scope)).order_by(score.desc(), Chunk.id).limit(limit)
     )
     return dict(rows.all())

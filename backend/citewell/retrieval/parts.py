@@ -16,6 +16,12 @@ from citewell.retrieval.evidence import Hit
 _MAX_CHOICES = 10
 
 
+class AmbiguousNameError(InvalidInputError):
+    def __init__(self, paths: dict[UUID, str]) -> None:
+        super().__init__(f"Several documents fit. Name one of: {', '.join(paths.values())}.")
+        self.document_ids = set(paths)
+
+
 @dataclass(frozen=True)
 class Part:
     hits: list[Hit]
@@ -56,7 +62,7 @@ async def _named(session: AsyncSession, scope: AccessScope, name: str) -> UUID:
     for matches in (path == name, Document.name == name, Document.name.icontains(name, autoescape=True)):
         rows = (await session.execute(visible.where(matches))).all()
         if len(rows) > 1:
-            raise InvalidInputError(f"Several documents fit. Name one of: {', '.join(row[1] for row in rows)}.")
+            raise AmbiguousNameError(dict(rows))
         if rows:
             document_id: UUID = rows[0].id
             return document_id

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, false, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, any_, case, delete, exists, false, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import ConflictError, NotFoundError
+from citewell.core.sayings import say, speaking
 from citewell.core.shapes import Page, Shape
 from citewell.core.text import typed
 from citewell.db.connection import Database
@@ -15,6 +16,7 @@ from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Conversation, Run, RunImage
 from citewell.models.chat import Image
 from citewell.runs.callers import Caller
+from citewell.runs.image_quota import check_image_quota
 
 MAX_TITLE_LENGTH = 200
 _FIRST_TITLE_LENGTH = 80
@@ -27,22 +29,19 @@ class ConversationInfo(Shape, frozen=True):
     updated_at: datetime
 
 
-_DESCRIBED = (Conversation.id, Conversation.title, Conversation.created_at, Conversation.updated_at)
-
-
 class Conversations:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def page(self, caller: Caller, window: Window) -> Page[ConversationInfo]:
-        query = select(*_DESCRIBED).where(_begun_by(caller)).order_by(Conversation.updated_at.desc(), Conversation.id)
+        query = _described(caller).where(_begun_by(caller)).order_by(Conversation.updated_at.desc(), Conversation.id)
         async with self._database.session() as session:
             rows, total = await fetch_page(session, query, window)
         return Page([ConversationInfo(*row) for row in rows], total)
 
     async def get(self, caller: Caller, conversation_id: UUID) -> ConversationInfo:
         async with self._database.session() as session:
-            row = (await session.execute(select(*_DESCRIBED).where(_the_one(caller, conversation_id)))).first()
+            row = (await session.execute(_described(caller).where(_the_one(caller, conversation_id)))).first()
         if row is None:
             raise _missing()
         return ConversationInfo(*row)
@@ -51,7 +50,7 @@ class Conversations:
         title = typed(" ".join(title.split()), what="title", max_length=MAX_TITLE_LENGTH)
         async with self._database.begin() as session:
             change = update(Conversation).where(_the_one(caller, conversation_id))
-            await session.execute(change.values(title=title, is_titled=True))
+            await session.execute(change.values(title=title, title_documents=[], is_titled=True))
         return await self.get(caller, conversation_id)
 
     async def delete(self, caller: Caller, conversation_id: UUID) -> None:
@@ -64,8 +63,10 @@ class Conversations:
         self, caller: Caller, conversation_id: UUID | None, question: str, images: Sequence[Image] = ()
     ) -> Run:
         async with self._database.begin() as session:
+            await check_image_quota(session, caller, images)
             if conversation_id is None:
-                conversation_id = await _begin(session, caller, question or "Image")
+                with speaking(caller.language):
+                    conversation_id = await _begin(session, caller, question or say("about_the_image"))
             else:
                 await _continue(session, caller, conversation_id)
             return await _add(session, Run(conversation_id=conversation_id, question=question), images)
@@ -85,6 +86,7 @@ class Conversations:
                 raise ConflictError("That answer is still being written. Stop it or wait, then try again.")
             kept = await session.scalars(select(RunImage).where(RunImage.run_id == latest.id).order_by(RunImage.number))
             images = [Image(each.data, each.media_type) for each in kept]
+            await check_image_quota(session, caller, images)
             run = Run(conversation_id=conversation_id, question=latest.question, replaces_id=latest.id)
             return await _add(session, run, images), images
 
@@ -137,6 +139,18 @@ async def _continue(session: AsyncSession, caller: Caller, conversation_id: UUID
         change = change.values(owner_id=caller.account.id, guest_key=None)
     if await session.scalar(change.returning(Conversation.id)) is None:
         raise _missing()
+
+
+def _described(caller: Caller) -> Select[UUID, str, datetime, datetime]:
+    """A model's title gives way to the first question while it draws on a document that the reader has lost."""
+    closed = caller.scope.closed_ids().subquery()
+    is_lost = exists().where(closed.c.id == any_(Conversation.title_documents))
+    questions = select(func.left(Run.question, _FIRST_TITLE_LENGTH)).where(Run.conversation_id == Conversation.id)
+    first_question = func.coalesce(
+        func.nullif(questions.order_by(Run.created_at).limit(1).scalar_subquery(), ""), "Image"
+    )
+    title = case((is_lost, first_question), else_=Conversation.title)
+    return select(Conversation.id, title, Conversation.created_at, Conversation.updated_at)
 
 
 def _begun_by(caller: Caller) -> ColumnElement[bool]:

@@ -1,4 +1,4 @@
-"""What a run took from data sources, and what is left of it for a reader who may no longer ask for that."""
+"""What a run took from data sources."""
 
 from collections.abc import Awaitable, Callable, Collection
 from typing import Any
@@ -12,8 +12,6 @@ from citewell.runs.callers import Caller
 
 Readable = Callable[[Caller, Collection[str]], Awaitable[set[str]]]
 """Of these sources, tables and columns, those that the caller may read now."""
-
-WITHHELD = "This answer drew on business data that you can no longer ask about."
 
 
 class LastQuery(msgspec.Struct, frozen=True):
@@ -41,10 +39,5 @@ class DataUse(msgspec.Struct, omit_defaults=True):
         return self.read | self.recalled
 
     def behind(self, reply: Reply) -> frozenset[str]:
-        """What the reply can hold. One that rests wholly on its own sources holds nothing that was only recalled."""
-        is_grounded = bool(reply.citations) and all(check.verdict == "supported" for check in reply.checks)
-        return frozenset(self.read if is_grounded else self.touched)
-
-
-def withheld() -> Reply:
-    return Reply("not_found", WITHHELD, [], [])
+        """What the reply can hold."""
+        return frozenset(self.read if reply.is_grounded else self.touched)

@@ -11,6 +11,8 @@ from redis import RedisError
 
 from citewell.core.answers import Reply
 from citewell.core.events import ErrorEvent, FinalEvent
+from citewell.core.languages import Language
+from citewell.core.sayings import say, speaking
 from citewell.db.outages import explain, survive_outage
 from citewell.runs.live import LiveRun, Numbered
 from citewell.runs.records import Records, final_event
@@ -49,14 +51,17 @@ class Runs:
         else:
             await self._records.request_stop(run_id)
 
-    async def follow(self, run_id: UUID, conversation_id: UUID, after: int) -> AsyncIterator[list[Numbered]]:
+    async def follow(
+        self, run_id: UUID, conversation_id: UUID, after: int, language: Language
+    ) -> AsyncIterator[list[Numbered]]:
         """The events after the one numbered `after`, wherever the run is, ending in exactly one final."""
         if run_id in self._live:
             async for batch in self._live[run_id][0].batches(after):
                 yield batch
             return
         while True:
-            milestones = await survive_outage(lambda: self._records.milestones(run_id))
+            with speaking(language):
+                milestones = await survive_outage(lambda: self._records.milestones(run_id))
             if batch := await self._relayed(run_id, after, wait=milestones is None):
                 yield batch
                 after, last = batch[-1]
@@ -96,6 +101,7 @@ class Runs:
             await asyncio.sleep(_BEAT_SECONDS)
             for run_id in run_ids - await survive_outage(lambda: self._records.beat(run_ids)):
                 self._cancel(run_id)
+            await survive_outage(lambda: self._records.save_grounds([run for run, _ in self._live.values()]))
 
     async def _relayed(self, run_id: UUID, after: int, *, wait: bool) -> list[Numbered]:
         with suppress(RedisError):
@@ -122,6 +128,6 @@ def _reply_of(run: LiveRun, working: asyncio.Task[Reply]) -> Reply:
         return working.result()
     if (known := explain(error)) is None:
         logger.error("Run %s failed", run.id, exc_info=error)
-    detail = str(known or "Something went wrong while answering. Ask again; the server's log has the cause.")
+    detail = str(known or say("run_failed"))
     run.emit(ErrorEvent(detail))
     return Reply("failed", detail, [], [])

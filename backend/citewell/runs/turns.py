@@ -15,6 +15,7 @@ from citewell.db.run_tables import Conversation, Run, Summary
 from citewell.knowledge.originals import live_versions
 from citewell.runs.callers import Caller
 from citewell.runs.data_use import DataUse, Readable
+from citewell.runs.grounds import cited
 
 _MOST_TURNS = 200
 
@@ -30,6 +31,8 @@ class PastTurn:
     """Those that its answer draws on."""
     data: frozenset[str] = frozenset()
     """The sources, tables and columns that its answer draws on."""
+    borrowed_from: frozenset[UUID] = frozenset()
+    """The documents whose words its query can hold."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Turns:
                 return Past([], None, [])
             summary = await session.scalar(select(Summary).join(Run).where(*standing))
             runs, replies = [run for run, _ in rows], [msgspec.convert(result, Reply) for _, result in rows]
-            drawn_on = {each for run in runs for each in run.documents}.union(*map(_cited, replies))
+            drawn_on = {each for run in runs for each in run.documents}.union(*(cited(r.citations) for r in replies))
             drawn_on.update(summary.documents if summary else ())
             visible = set(await live_versions(session, caller.scope, drawn_on))
         uses = [DataUse.stored(run.data) for run in runs]
@@ -92,23 +95,20 @@ class Turns:
         async with self._database.session() as session:
             return await session.scalar(select(Conversation.id).where(_untitled(conversation_id))) is not None
 
-    async def give_title(self, conversation_id: UUID, title: str | None) -> None:
+    async def give_title(self, conversation_id: UUID, title: str | None, documents: Collection[UUID]) -> None:
         """None keeps the one taken from the first question."""
         change = update(Conversation).where(_untitled(conversation_id))
         async with self._database.begin() as session:
-            await session.execute(change.values(title=title or Conversation.title, is_titled=True))
+            values = {"title": title, "title_documents": list(documents)} if title else {}
+            await session.execute(change.values(**values, is_titled=True))
 
 
 def _untitled(conversation_id: UUID) -> ColumnElement[bool]:
     return (Conversation.id == conversation_id) & Conversation.is_titled.is_(False)
 
 
-def _cited(reply: Reply) -> frozenset[UUID]:
-    return frozenset(citation.document_id for citation in reply.citations if citation.document_id)
-
-
 def _turn(run: Run, reply: Reply, use: DataUse, visible: set[UUID], readable: set[str]) -> PastTurn:
-    documents = _cited(reply)
+    documents = cited(reply.citations)
     is_uncited = reply.outcome == "needs_input" or (reply.outcome == "answered" and not documents and not use.read)
     if is_uncited or any(check.verdict == "general" for check in reply.checks):
         # What cites nothing may come from anything that the model read.
@@ -116,4 +116,5 @@ def _turn(run: Run, reply: Reply, use: DataUse, visible: set[UUID], readable: se
     # A model's rewrite borrows words from earlier answers.
     is_open = visible.issuperset(run.documents) and use.touched <= readable
     query = run.query if run.query and is_open else run.question
-    return PastTurn(run.id, run.question, query, run.image_text, reply, documents, use.behind(reply))
+    borrowed_from = frozenset(() if query == run.question else run.documents)
+    return PastTurn(run.id, run.question, query, run.image_text, reply, documents, use.behind(reply), borrowed_from)

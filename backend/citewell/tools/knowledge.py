@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from citewell.core.settings import Settings
 from citewell.core.text import typed
@@ -10,7 +11,7 @@ from citewell.knowledge.access import AccessScope
 from citewell.models.chat import ToolSpec
 from citewell.retrieval.evidence import Hit
 from citewell.retrieval.gate import admit_for_model
-from citewell.retrieval.parts import Parts
+from citewell.retrieval.parts import AmbiguousNameError, Parts
 from citewell.retrieval.retriever import Retriever
 from citewell.tools.tool import Tool
 
@@ -48,6 +49,8 @@ class KnowledgeTools:
     """Makes numbered sources of passages, and writes them out."""
     part_length: int
     """In characters."""
+    named: set[UUID]
+    """Gains the documents that a result only names."""
 
     def all(self) -> list[Tool]:
         return [Tool(_SEARCH, self._search, retrieves=True), Tool(_READ, self._read, retrieves=True)]
@@ -64,5 +67,9 @@ class KnowledgeTools:
 
     async def _read(self, arguments: dict[str, Any]) -> str:
         name, number = typed(arguments["name"], what="name", max_length=_MAX_LENGTH), int(arguments.get("part", 1))
-        part = await self.parts.read(self.scope, name, number, length=self.part_length)
+        try:
+            part = await self.parts.read(self.scope, name, number, length=self.part_length)
+        except AmbiguousNameError as error:
+            self.named.update(error.document_ids)
+            raise
         return f"Part {number} of {part.count}.\n\n{self.present(part.hits)}"
