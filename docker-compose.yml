@@ -16,6 +16,8 @@ services:
       # Beside the URL, where it needs no escaping.
       PGPASSWORD: &database-password ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env, as docs/install.md shows}
       CITEWELL_REDIS_URL: redis://valkey:6379/0
+      CITEWELL_ENVIRONMENT: production
+      CITEWELL_TRUSTED_PROXIES: ${CITEWELL_TRUSTED_PROXIES:-}
       CITEWELL_ADMIN_PASSWORD: ${CITEWELL_ADMIN_PASSWORD:-}
       CITEWELL_SECRET_KEY: ${CITEWELL_SECRET_KEY:-}
     volumes:

@@ -14,6 +14,7 @@ RUN useradd --uid 10001 --create-home citewell \
     && install -d -o citewell -g citewell /var/lib/citewell /var/cache/citewell
 COPY --from=build /opt/citewell /opt/citewell
 ENV PATH=/opt/citewell/bin:$PATH CITEWELL_HOME=/var/lib/citewell CITEWELL_CACHE=/var/cache/citewell
+ENV CITEWELL_ENVIRONMENT=production
 USER citewell
 VOLUME ["/var/lib/citewell", "/var/cache/citewell"]
 EXPOSE 8000

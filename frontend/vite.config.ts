@@ -6,6 +6,8 @@ export default defineConfig({
   plugins: [vue()],
   resolve: { alias: { '@': fileURLToPath(new URL('src', import.meta.url)) } },
   define: { __VUE_I18N_LEGACY_API__: false, __VUE_I18N_FULL_INSTALL__: false },
+  // The server puts a new value in its place for each page.
+  html: { cspNonce: 'CITEWELL_STYLE_NONCE' },
   build: {
     outDir: '../backend/citewell/server/web',
     emptyOutDir: true,

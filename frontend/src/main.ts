@@ -1,3 +1,4 @@
+import '@/design/nonce'
 import '@fontsource-variable/inter'
 import '@/design/base.css'
 

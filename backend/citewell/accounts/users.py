@@ -2,25 +2,29 @@
 
 import unicodedata
 from collections.abc import Sequence
+from typing import Annotated
 from uuid import UUID
 
-from msgspec import field
+from msgspec import Meta, field
 from sqlalchemy import ARRAY, Select, Text, Uuid, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.accounts.passwords import Passwords, check_new_password
-from citewell.accounts.usernames import new_username, normal_username
+from citewell.accounts.usernames import MAX_USERNAME_LENGTH, new_username, normal_username
 from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError, NotSignedInError
 from citewell.core.languages import Language
 from citewell.core.shapes import Shape
-from citewell.core.text import storable, typed
+from citewell.core.text import storable
 from citewell.db.account_tables import Avatar, Editorship, Group, Membership, Role, User
 from citewell.db.connection import Database
 
 FIRST_ADMIN = "admin"
+MAX_NICKNAME_LENGTH = 100
 
 _ADMINS_NAMED = 10
+
+Nickname = Annotated[str, Meta(max_length=100)]
 
 
 class Account(Shape, frozen=True):
@@ -73,7 +77,7 @@ class Users:
     async def named(self, username: str) -> Account:
         user = await self._find(username)
         if user is None:
-            raise NotFoundError(f"There is no user named “{username[:200]}”. Check the spelling.")
+            raise NotFoundError(f"There is no user named “{username[:MAX_USERNAME_LENGTH]}”. Check the spelling.")
         return await self.account(user.id)
 
     async def authenticate(self, username: str, password: str) -> User:
@@ -127,6 +131,8 @@ class Users:
             return _with_password(user, hashed)
 
     async def _find(self, username: str) -> User | None:
+        if len(username) > MAX_USERNAME_LENGTH:
+            return None
         # Names that were stored when only letter case was folded must still match, and come first.
         as_typed = unicodedata.normalize("NFC", storable(username).strip().casefold())
         query = select(User).where(User.username.in_([as_typed, normal_username(username)]))
@@ -157,7 +163,7 @@ def no_such_user() -> NotFoundError:
 
 def clean_nickname(nickname: str | None) -> str | None:
     name = " ".join(storable(nickname or "").split())
-    return typed(name, what="nickname", max_length=100) if name else None
+    return typed(name, what="nickname", max_length=MAX_NICKNAME_LENGTH) if name else None
 
 
 def select_accounts() -> Select[User, Sequence[str], Sequence[UUID], Sequence[UUID], bool]:

@@ -9,6 +9,7 @@ from citewell.accounts.directory import Directory
 from citewell.accounts.groups import Groups
 from citewell.accounts.keys import Keys
 from citewell.accounts.profiles import Profiles
+from citewell.accounts.oidc.flow import SingleSignOn
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
 from citewell.accounts.sign_in_limits import SignInLimits
@@ -59,6 +60,7 @@ class Backend:
     groups: Groups
     audit: Audit
     sessions: Sessions
+    sso: SingleSignOn
     rate_limits: RateLimits
     sign_in_limits: SignInLimits
     collections: Collections

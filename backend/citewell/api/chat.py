@@ -10,10 +10,11 @@ from litestar.params import FromPath, HeaderParameter, JSONBody, PathParameter
 from litestar.response import Stream
 from msgspec import Meta, field
 
-from citewell.api.access import GUESTS, AnyRequest, client_address
+from citewell.api.access import GUESTS
 from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import documented_events, event_stream
+from citewell.api.limits import limit_questions
 from citewell.assistant.data.desk import LookIn, Where
 from citewell.core.answers import Answer
 from citewell.core.results import ResultTable
@@ -44,36 +45,27 @@ class Question(Shape, frozen=True):
     """Unless given, the question decides."""
 
 
-async def limit_guest(backend: Backend, caller: Caller, request: AnyRequest) -> None:
-    if caller.account is None:
-        per_minute = (await backend.settings.read()).guest_questions_per_minute
-        await backend.rate_limits.spend("questions", client_address(request), per_minute=per_minute)
-
-
 class ChatController(Controller):
     path = "/chat"
     tags = ("Chat",)
     opt = GUESTS
 
-    @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, operation_id="ask")
-    async def ask(
-        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
-    ) -> Answer:
-        run = await _start(backend, caller, request, data)
+    @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, guards=[limit_questions], operation_id="ask")
+    async def ask(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Question]) -> Answer:
+        run = await _start(backend, caller, data)
         return (await run.result()).as_answer()
 
     @post(
         "/stream",
         status_code=200,
         request_max_body_size=_MAX_BODY_BYTES,
+        guards=[limit_questions],
         responses=documented_events(),
         operation_id="askStreaming",
     )
-    async def stream(
-        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
-    ) -> Stream:
+    async def stream(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Question]) -> Stream:
         """The run goes on if the connection breaks: follow it again by the `runId` of its first event."""
-        run = await _start(backend, caller, request, data)
+        run = await _start(backend, caller, data)
         return event_stream(run.batches())
 
     @get("/runs/{id:uuid}/events", responses=documented_events(), operation_id="followRun")
@@ -87,7 +79,7 @@ class ChatController(Controller):
         conversation_id = await backend.conversations.conversation_of(caller, id)
         if ending := await backend.records.in_place_of_events(caller, id):
             return event_stream(_only(ending))
-        return event_stream(backend.runs.follow(id, conversation_id, after))
+        return event_stream(backend.runs.follow(id, conversation_id, after, caller.language))
 
     @get("/runs/{id:uuid}/images/{number:int}", media_type="image/*", operation_id="getRunImage")
     async def image(
@@ -130,8 +122,7 @@ def _download(data: bytes, name: str, media_type: str) -> Response[bytes]:
     return Response(data, media_type=media_type, headers=headers)
 
 
-async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Question) -> LiveRun:
-    await limit_guest(backend, caller, request)
+async def _start(backend: Backend, caller: Caller, data: Question) -> LiveRun:
     where = Where(data.collections, data.data_source, data.look_in)
     if data.regenerate:
         return await backend.assistant.ask_again(caller, data.regenerate, where)

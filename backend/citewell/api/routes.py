@@ -18,6 +18,7 @@ from citewell.api.health import health
 from citewell.api.keys import KeyController
 from citewell.api.logo import LogoController
 from citewell.api.logs import AuditLogController, SystemLogController
+from citewell.api.oidc import SignOnController, SsoSettingsController
 from citewell.api.portal import portal
 from citewell.api.profile import ProfileController
 from citewell.api.search import SearchController
@@ -34,6 +35,8 @@ def api_router() -> Router:
             health,
             portal,
             AuthController,
+            SignOnController,
+            SsoSettingsController,
             ProfileController,
             KeyController,
             ChatController,

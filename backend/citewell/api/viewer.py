@@ -12,6 +12,7 @@ from litestar.params import FromPath, JSONBody, PathParameter, QueryParameter
 from litestar.response import Stream
 from msgspec import Meta
 
+from citewell.accounts.rate_limits import subscriber
 from citewell.api.access import GUESTS, AnyRequest, client_address
 from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
@@ -158,4 +159,4 @@ async def _limit_views(backend: Backend, caller: Caller, request: AnyRequest) ->
 
 async def _limit(backend: Backend, caller: Caller, request: AnyRequest, what: str, per_minute: int) -> None:
     if caller.account is None:
-        await backend.rate_limits.spend(what, client_address(request), per_minute=per_minute)
+        await backend.rate_limits.spend(what, subscriber(client_address(request)), per_minute=per_minute)

@@ -1,11 +1,15 @@
 """What the operator sets before start, through `CITEWELL_*` variables and flags."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from citewell.core.errors import SetupError
 
 
 def _default_home() -> Path:
@@ -27,6 +31,8 @@ class Config(BaseSettings):
     files_url: str | None = Field(default=None, repr=False)
     sync_roots: str = ""
     middleware: str = ""
+    trusted_proxies: str = ""
+    environment: Literal["development", "production"] | None = None
     secret_key: SecretStr | None = None
     admin_password: SecretStr | None = None
 
@@ -37,6 +43,21 @@ class Config(BaseSettings):
     @property
     def databases_folder(self) -> Path:
         return self.home / "databases"
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, listed: str) -> str:
+        try:
+            return ",".join(str(ip_network(each, strict=False)) for each in listed.replace(",", " ").split())
+        except ValueError as error:
+            raise SetupError(f"CITEWELL_TRUSTED_PROXIES: {error}. Give a list like 127.0.0.1,10.0.0.0/8.") from None
+
+    @field_validator("environment", mode="before")
+    @classmethod
+    def _known(cls, name: str | None) -> str | None:
+        if name not in {None, "development", "production"}:
+            raise SetupError(f"CITEWELL_ENVIRONMENT is “{name}”. Set it to development or production.")
+        return name
 
     @field_validator("home", "cache")
     @classmethod

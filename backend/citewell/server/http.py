@@ -4,11 +4,13 @@ import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from ipaddress import ip_address
 
 import uvicorn
 from litestar import Litestar
 
 from citewell.api.backend import Backend
+from citewell.core.config import Config
 from citewell.core.errors import SetupError
 
 _GRACE_SECONDS = 2
@@ -31,11 +33,15 @@ def reserve_port(host: str, port: int) -> socket.socket:
 @asynccontextmanager
 async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
     backend: Backend = app.state.backend
+    app.state.in_development = _in_development(backend.config, listener)
     config = uvicorn.Config(
         app,
         log_config=None,
         access_log=False,
         server_header=False,
+        # Left unsaid, loopback would be trusted.
+        proxy_headers=bool(backend.config.trusted_proxies),
+        forwarded_allow_ips=backend.config.trusted_proxies,
         # Longer than clients and proxies keep an idle connection, so that they are the ones to close it.
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_SECONDS,
@@ -51,6 +57,12 @@ async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]
         server.should_exit = True
         await backend.runs.close()
         await task
+
+
+def _in_development(config: Config, listener: socket.socket) -> bool:
+    if config.environment:
+        return config.environment == "development"
+    return ip_address(listener.getsockname()[0]).is_loopback and not config.trusted_proxies
 
 
 class _Server(uvicorn.Server):

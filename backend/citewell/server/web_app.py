@@ -4,15 +4,17 @@ import mimetypes
 import re
 from pathlib import Path
 
-from litestar import Router, get
+from litestar import Response, Router, get
 from litestar.exceptions import NotFoundException
 from litestar.params import FromPath
 from litestar.response import File
 
 from citewell.api.access import OPEN
 from citewell.core.errors import SetupError
+from citewell.server.headers import page
 
 FOLDER = Path(__file__).with_name("web")
+_INDEX = "index.html"
 # The app's own addresses have no dot, and keep clear of those that programs call.
 _PAGE = re.compile(r"(?!(api|v1|mcp|metrics)(/|$))[\w/-]*")
 
@@ -22,13 +24,13 @@ def web_router() -> Router:
 
 
 @get(["/", "/{path:path}"])
-async def _file(path: FromPath[str] = "") -> File:
+async def _file(path: FromPath[str] = "") -> File | Response[str]:
     name = path.strip("/")
-    if _PAGE.fullmatch(name):
-        name = "index.html"
-        if not (FOLDER / name).is_file():
+    if _PAGE.fullmatch(name) or name == _INDEX:
+        if not (FOLDER / _INDEX).is_file():
             raise SetupError("The web app has not been built. Run scripts/setup.")
-    elif not re.fullmatch(r"([\w-]{1,50}/){0,4}[\w-][\w.-]{1,200}", name, re.ASCII) or not (FOLDER / name).is_file():
+        return page((FOLDER / _INDEX).read_text(encoding="utf-8"))
+    if not re.fullmatch(r"([\w-]{1,50}/){0,4}[\w-][\w.-]{1,200}", name, re.ASCII) or not (FOLDER / name).is_file():
         raise NotFoundException
     # Only the names under assets/ change with their content.
     caching = "public, max-age=31536000, immutable" if name.startswith("assets/") else "no-cache"

@@ -4,13 +4,16 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from redis.asyncio import Redis
+from redis.asyncio import BlockingConnectionPool, Redis
 
 from citewell.accounts.audit import Audit
 from citewell.accounts.directory import Directory
 from citewell.accounts.groups import Groups
 from citewell.accounts.keys import Keys
 from citewell.accounts.profiles import Profiles
+from citewell.accounts.oidc.flow import SingleSignOn
+from citewell.accounts.oidc.identities import Identities
+from citewell.accounts.oidc.settings import SsoSettingsStore
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
 from citewell.accounts.sign_in_limits import SignInLimits
@@ -81,10 +84,13 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
 
 def _redis(url: str) -> Redis:
     try:
-        redis: Redis = Redis.from_url(url, decode_responses=True, socket_connect_timeout=2, socket_timeout=5)
+        # The default pool refuses a burst of over 100 requests, where this one has them wait.
+        pool = BlockingConnectionPool.from_url(
+            url, max_connections=200, timeout=10, decode_responses=True, socket_connect_timeout=2, socket_timeout=5
+        )
     except ValueError as error:
         raise SetupError("CITEWELL_REDIS_URL is not a usable address. Give one like redis://host:6379/0.") from error
-    return redis
+    return Redis.from_pool(pool)
 
 
 def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) -> Backend:
@@ -138,6 +144,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         groups=Groups(database),
         audit=audit,
         sessions=Sessions(redis, users),
+        sso=SingleSignOn(SsoSettingsStore(database, secrets), redis, Identities(database)),
         rate_limits=rate_limits,
         sign_in_limits=SignInLimits(redis, rate_limits),
         collections=Collections(database, documents),

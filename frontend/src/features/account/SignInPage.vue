@@ -9,6 +9,7 @@ import { useSubmission } from '@/api/requests'
 import AppLogo from '@/design/AppLogo.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
 import { usePageTitle } from '@/design/title'
+import SsoButton from '@/features/sso/SsoButton.vue'
 import LanguagePicker from '@/language/LanguagePicker.vue'
 
 import CredentialFields from './CredentialFields.vue'
@@ -40,6 +41,7 @@ const { busy, problem, submit } = useSubmission(async () => {
       <CredentialFields v-model:username="credentials.username" v-model:password="credentials.password" />
       <ProblemNote :text="problem" />
       <NButton type="primary" size="large" attr-type="submit" :loading="busy">{{ t('account.signIn') }}</NButton>
+      <SsoButton />
       <p class="muted small">{{ t('account.firstTime') }}</p>
     </form>
     <RouterLink v-if="session.portal?.guestAccess" :to="{ name: 'portal' }">{{ t('account.asGuest') }}</RouterLink>

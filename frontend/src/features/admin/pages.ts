@@ -5,6 +5,7 @@ import {
   LayoutDashboard,
   Library,
   ScrollText,
+  ShieldCheck,
   SlidersHorizontal,
   UserRound,
   UsersRound,
@@ -21,6 +22,7 @@ export const adminPages = [
   { name: 'users', icon: UserRound, component: () => import('@/features/people/UsersPage.vue') },
   { name: 'groups', icon: UsersRound, component: () => import('@/features/people/GroupsPage.vue') },
   { name: 'keys', icon: KeyRound, component: () => import('@/features/keys/KeysPage.vue') },
+  { name: 'sso', icon: ShieldCheck, component: () => import('@/features/sso/SsoPage.vue') },
   { name: 'logs', icon: ScrollText, component: () => import('@/features/logs/LogsPage.vue') },
   { name: 'settings', icon: SlidersHorizontal, component: () => import('@/features/settings/SettingsPage.vue') },
 ]
