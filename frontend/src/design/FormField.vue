@@ -1,14 +1,21 @@
 <script setup lang="ts">
-import { useId } from 'vue'
+import { computed, useId } from 'vue'
 
-defineProps<{ label: string; hint?: string }>()
+const props = defineProps<{ label: string; hint?: string; problem?: string }>()
 const id = useId()
+const input = computed(() => ({
+  id,
+  'aria-invalid': props.problem ? true : undefined,
+  'aria-describedby':
+    [props.problem && `${id}-problem`, props.hint && `${id}-hint`].filter(Boolean).join(' ') || undefined,
+}))
 </script>
 
 <template>
   <div class="field">
     <label :for="id">{{ label }}</label>
-    <slot :input="{ id, 'aria-describedby': hint && `${id}-hint` }" />
+    <slot :input />
+    <p v-if="problem" :id="`${id}-problem`" class="danger small" role="alert">{{ problem }}</p>
     <p v-if="hint" :id="`${id}-hint`" class="muted small">{{ hint }}</p>
   </div>
 </template>

@@ -20,7 +20,7 @@ const style = computed(() => ({ width: `${size}px`, height: `${size}px`, fontSiz
     :src="`/api/users/${user.id}/avatar?v=${session.avatarVersion}`"
     alt=""
   />
-  <span v-else class="avatar" :style aria-hidden="true">{{ initial }}</span>
+  <span v-else class="avatar" :style aria-hidden="true" :data-initial="initial" />
 </template>
 
 <style scoped>
@@ -32,5 +32,9 @@ const style = computed(() => ({ width: `${size}px`, height: `${size}px`, fontSiz
   background: var(--accent-soft);
   color: var(--accent-strong);
   font-weight: 600;
+}
+/* Drawn, so that it is no part of the label of a button that holds it. */
+span::before {
+  content: attr(data-initial);
 }
 </style>

@@ -87,7 +87,7 @@ function option(): EChartsCoreOption {
       data: cells.map((cell, index) => (dated ? [Date.parse(labels[index]!), plotted(cell)] : plotted(cell))),
       ...(type === 'bar'
         ? { xAxisIndex: scale, barMaxWidth: 18, itemStyle: { borderRadius: 3 } }
-        : { yAxisIndex: scale, symbol: 'circle', symbolSize: labels.length > 60 ? 2 : 6 }),
+        : { yAxisIndex: scale, symbol: 'circle', showAllSymbol: true, symbolSize: labels.length > 60 ? 2 : 6 }),
     })),
   }
 }

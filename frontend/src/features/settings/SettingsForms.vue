@@ -1,179 +1,189 @@
 <script setup lang="ts">
+import { TriangleAlert } from '@lucide/vue'
 import { useEventListener } from '@vueuse/core'
-import { computed, reactive, shallowRef } from 'vue'
+import { NButton, useDialog, useMessage } from 'naive-ui'
+import { computed, nextTick, onMounted, useTemplateRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
-import { onBeforeRouteLeave } from 'vue-router'
+import { onBeforeRouteLeave, useRoute } from 'vue-router'
 
-import { api, unwrap } from '@/api/client'
-import { FormError } from '@/api/requests'
-import type { Settings } from '@/api/types'
-import NumberField from '@/design/NumberField.vue'
+import { FormError, useSubmission } from '@/api/requests'
+import type { SettingInfo, Settings } from '@/api/types'
+import ProblemNote from '@/design/ProblemNote.vue'
+import { useSession } from '@/features/account/session'
 
-import { fromDraft, isHalfFilled, toDraft } from './draft'
-import LinesField from './LinesField.vue'
-import SettingsSection from './SettingsSection.vue'
-import SwitchField from './SwitchField.vue'
-import SynonymEditor from './SynonymEditor.vue'
+import { useEditing } from './editing'
+import { groupFields, type Field } from './groups'
+import LogoField from './LogoField.vue'
+import SettingField from './SettingField.vue'
 
-type Key = keyof Settings
+const props = defineProps<{ initial: Settings; described: SettingInfo[] }>()
 
-const props = defineProps<{ initial: Settings }>()
-
-const { t } = useI18n()
-const saved = shallowRef(props.initial)
-const draft = reactive(toDraft(props.initial))
-const untouched = computed(() => toDraft(saved.value))
-const changed = computed(() =>
-  (Object.keys(draft) as Key[]).filter((key) => JSON.stringify(draft[key]) !== JSON.stringify(untouched.value[key])),
+const { t, n } = useI18n()
+const route = useRoute()
+const dialog = useDialog()
+const toast = useMessage()
+const session = useSession()
+const groups = groupFields(props.described)
+const form = useTemplateRef('form')
+const { saved, draft, changed, problems, save, isDefault, reset, discard } = useEditing(
+  props.initial,
+  Object.values(groups).flat(),
 )
 
-const pick = <Value,>(keys: Key[], value: (key: Key) => Value) =>
-  Object.fromEntries(keys.map((key) => [key, value(key)]))
+const keysOf = (fields: Field[]) => fields.map(({ key }) => key)
+const retentionWarning = computed(() =>
+  draft.retentionDays && !problems.value.retentionDays
+    ? t('settings.retention.warning', { count: n(draft.retentionDays) }, draft.retentionDays)
+    : '',
+)
 
-/** Sends and takes back only `keys`, so that edits in other sections, and by other admins, survive. */
-async function store(keys: Key[], value: (key: Key) => unknown) {
-  const stored = (await unwrap(api.PATCH('/api/admin/settings', { body: pick(keys, value) }))) as Settings
-  saved.value = { ...saved.value, ...pick(keys, (key) => stored[key]) }
-  const fresh = toDraft(stored)
-  Object.assign(
-    draft,
-    pick(keys, (key) => fresh[key]),
+const { busy, problem, submit } = useSubmission(async () => {
+  try {
+    if (Object.keys(problems.value).length) throw new FormError(t('settings.invalid'))
+    if (!changed.value.length || !(await mayDelete())) return
+    await save()
+  } catch (error) {
+    await nextTick()
+    form.value?.querySelector<HTMLElement>('[data-invalid] :is(input, textarea)')?.focus()
+    throw error
+  }
+  toast.success(t('settings.saved'))
+  await session.reload()
+})
+
+function mayDelete(): Promise<boolean> | true {
+  if ((draft.retentionDays || Infinity) >= (saved.value.retentionDays || Infinity)) return true
+  return new Promise((answer) =>
+    dialog.error({
+      title: t('settings.retention.confirm'),
+      content: retentionWarning.value,
+      showIcon: false,
+      closable: false,
+      positiveText: t('settings.retention.confirmAction'),
+      negativeText: t('common.cancel'),
+      positiveButtonProps: { size: 'medium' },
+      negativeButtonProps: { size: 'medium' },
+      onPositiveClick: () => answer(true),
+      onAfterLeave: () => answer(false),
+    }),
   )
 }
 
-function section(name: string, keys: Key[], { restorable = false } = {}) {
-  return {
-    name,
-    changed: keys.some((key) => changed.value.includes(key)),
-    restore: restorable ? () => store(keys, () => null) : undefined,
-    async save() {
-      const edited = keys.filter((key) => changed.value.includes(key))
-      const half = edited.includes('synonyms') && draft.synonyms.find(isHalfFilled)
-      if (half) throw new FormError(t('settings.synonyms.halfFilled', { text: half.phrase.trim() || half.meanings }))
-      const settings = fromDraft(draft, saved.value)
-      await store(edited, (key) => settings[key])
-    },
-  }
+function show(group: string) {
+  const section = document.getElementById(`settings-${group}`)
+  section?.scrollIntoView()
+  section?.focus({ preventScroll: true })
 }
 
-function worded(field: string) {
-  return { label: t(`settings.${field}`), hint: t(`settings.${field}Hint`) }
-}
-
+watch(draft, () => (problem.value = ''))
+onMounted(() => show(route.hash.slice(1)))
 onBeforeRouteLeave(() => !changed.value.length || confirm(t('settings.leave')))
 useEventListener('beforeunload', (event) => changed.value.length && event.preventDefault())
 </script>
 
 <template>
-  <SettingsSection v-bind="section('synonyms', ['synonyms'])">
-    <SynonymEditor v-model="draft.synonyms" />
-  </SettingsSection>
+  <nav class="groups row" :aria-label="t('settings.groups')">
+    <button v-for="(_, name) in groups" :key="name" class="card" @click="show(name)">
+      {{ t(`settings.${name}.title`) }}
+    </button>
+  </nav>
 
-  <SettingsSection v-bind="section('evidence', ['gateThresholds', 'answerThreshold'], { restorable: true })">
-    <div class="columns">
-      <NumberField v-model="draft.answerThreshold" v-bind="worded('evidence.answer')" :min="-50" :max="50" />
-      <NumberField
-        v-for="(threshold, reranker) in draft.gateThresholds"
-        :key="reranker"
-        :model-value="threshold"
-        :label="t('settings.evidence.gate')"
-        :hint="t('settings.evidence.gateHint', { reranker })"
-        :min="0"
-        :max="1"
-        @update:model-value="draft.gateThresholds[reranker] = $event!"
-      />
-    </div>
-  </SettingsSection>
+  <form ref="form" class="stack" :aria-label="t('settings.title')" @submit.prevent="submit">
+    <section
+      v-for="(fields, name) in groups"
+      :id="`settings-${name}`"
+      :key="name"
+      class="card stack"
+      tabindex="-1"
+      :aria-label="t(`settings.${name}.title`)"
+    >
+      <header class="row">
+        <div class="words">
+          <h2>{{ t(`settings.${name}.title`) }}</h2>
+          <p class="muted">{{ t(`settings.${name}.lead`) }}</p>
+        </div>
+        <NButton v-if="!keysOf(fields).every(isDefault)" size="small" @click="reset(keysOf(fields))">{{
+          t('settings.restore')
+        }}</NButton>
+      </header>
+      <div class="fields">
+        <SettingField
+          v-for="field in fields"
+          :key="field.key"
+          :model-value="draft[field.key]"
+          :field
+          :problem="problems[field.key]"
+          :is-default="isDefault(field.key)"
+          @update:model-value="Object.assign(draft, { [field.key]: $event })"
+          @reset="reset([field.key])"
+        />
+      </div>
+      <LogoField v-if="name === 'site'" />
+      <p v-if="name === 'retention' && retentionWarning" class="caution row" role="status">
+        <TriangleAlert class="warning" />{{ retentionWarning }}
+      </p>
+    </section>
 
-  <SettingsSection v-bind="section('search', ['candidates', 'passages', 'rrfK'], { restorable: true })">
-    <div class="columns">
-      <NumberField v-model="draft.candidates" v-bind="worded('search.candidates')" :min="1" :max="100" whole />
-      <NumberField v-model="draft.passages" v-bind="worded('search.passages')" :min="1" :max="20" whole />
-      <NumberField v-model="draft.rrfK" v-bind="worded('search.rrfK')" :min="1" :max="1000" whole />
-    </div>
-  </SettingsSection>
-
-  <SettingsSection
-    v-bind="section('written', ['allowGeneralKnowledge', 'showDetails', 'memoryMessages'], { restorable: true })"
-  >
-    <SwitchField v-model="draft.allowGeneralKnowledge" v-bind="worded('written.allowGeneralKnowledge')" />
-    <SwitchField v-model="draft.showDetails" v-bind="worded('written.showDetails')" />
-    <NumberField
-      v-model="draft.memoryMessages"
-      class="narrow"
-      v-bind="worded('written.memoryMessages')"
-      :min="0"
-      :max="200"
-      whole
-    />
-  </SettingsSection>
-
-  <SettingsSection
-    v-bind="
-      section(
-        'guards',
-        ['maxSteps', 'timeBudgetSeconds', 'toolTimeoutSeconds', 'maxSimilarCalls', 'maxRetrievalMisses'],
-        {
-          restorable: true,
-        },
-      )
-    "
-  >
-    <div class="columns">
-      <NumberField v-model="draft.timeBudgetSeconds" v-bind="worded('guards.timeBudgetSeconds')" :min="1" :max="3600" />
-      <NumberField
-        v-model="draft.toolTimeoutSeconds"
-        v-bind="worded('guards.toolTimeoutSeconds')"
-        :min="0.1"
-        :max="3600"
-      />
-      <NumberField v-model="draft.maxSteps" v-bind="worded('guards.maxSteps')" :min="1" :max="100" whole />
-      <NumberField v-model="draft.maxSimilarCalls" v-bind="worded('guards.maxSimilarCalls')" :min="1" :max="20" whole />
-      <NumberField
-        v-model="draft.maxRetrievalMisses"
-        v-bind="worded('guards.maxRetrievalMisses')"
-        :min="1"
-        :max="20"
-        whole
-      />
-    </div>
-  </SettingsSection>
-
-  <SettingsSection
-    v-bind="
-      section('guardrails', [
-        'blockedInputPatterns',
-        'blockedOutputPatterns',
-        'maskPersonalData',
-        'reviewForBias',
-        'logCalls',
-      ])
-    "
-  >
-    <div class="columns">
-      <LinesField v-model="draft.blockedInputPatterns" v-bind="worded('guardrails.blockedInputPatterns')" />
-      <LinesField v-model="draft.blockedOutputPatterns" v-bind="worded('guardrails.blockedOutputPatterns')" />
-    </div>
-    <SwitchField v-model="draft.maskPersonalData" v-bind="worded('guardrails.maskPersonalData')" />
-    <SwitchField v-model="draft.reviewForBias" v-bind="worded('guardrails.reviewForBias')" />
-    <SwitchField v-model="draft.logCalls" v-bind="worded('guardrails.logCalls')" />
-  </SettingsSection>
-
-  <SettingsSection v-bind="section('portal', ['suggestedQuestions', 'guestQuestionsPerMinute'])">
-    <LinesField v-model="draft.suggestedQuestions" v-bind="worded('portal.suggestions')" />
-    <NumberField
-      v-model="draft.guestQuestionsPerMinute"
-      class="narrow"
-      v-bind="worded('portal.rate')"
-      :min="1"
-      :max="100000"
-      whole
-    />
-  </SettingsSection>
+    <footer v-if="changed.length" class="card stack">
+      <ProblemNote :text="problem" />
+      <div class="row">
+        <span class="grow" role="status">{{
+          t('settings.unsaved', { count: n(changed.length) }, changed.length)
+        }}</span>
+        <NButton :disabled="busy" @click="discard">{{ t('settings.discard') }}</NButton>
+        <NButton type="primary" attr-type="submit" :loading="busy">{{ t('common.save') }}</NButton>
+      </div>
+    </footer>
+  </form>
 </template>
 
 <style scoped>
-.narrow {
-  max-width: 300px;
+.groups {
+  flex-wrap: wrap;
+}
+.groups button {
+  padding: 5px 12px;
+}
+form {
+  gap: 24px;
+}
+/* A focused field must not lie under the save bar. */
+form :deep(:is(input, textarea, [role='switch'], section button)) {
+  scroll-margin-block: 48px 180px;
+}
+section {
+  gap: 20px;
+  padding: clamp(16px, 3vw, 24px);
+  outline: none;
+  scroll-margin-top: 16px;
+}
+header {
+  flex-wrap: wrap;
+  align-items: start;
+}
+.words {
+  flex: 1 1 180px;
+}
+h2 {
+  margin-bottom: 4px;
+}
+.fields {
+  display: grid;
+  grid-template-columns: repeat(auto-fill, minmax(min(240px, 100%), 1fr));
+  gap: 20px 24px;
+}
+.caution {
+  padding: 10px 12px;
+  border-radius: 8px;
+  background: color-mix(in srgb, var(--warning) 12%, var(--page));
+}
+footer {
+  position: sticky;
+  z-index: 2;
+  bottom: 12px;
+  gap: 8px;
+  padding: 12px 16px;
+  border-color: var(--accent);
+  box-shadow: var(--shadow);
 }
 </style>

@@ -10,12 +10,14 @@ import PageFrame from '@/design/PageFrame.vue'
 import SettingsForms from './SettingsForms.vue'
 
 const { t } = useI18n()
-const { data: settings, error, reload } = useLoaded(() => unwrap(api.GET('/api/admin/settings')))
+const { data, error, reload } = useLoaded(() =>
+  Promise.all([unwrap(api.GET('/api/admin/settings')), unwrap(api.GET('/api/admin/settings/fields'))]),
+)
 </script>
 
 <template>
   <PageFrame :title="t('settings.title')" :lead="t('settings.lead')">
-    <SettingsForms v-if="settings" :initial="settings as Settings" />
+    <SettingsForms v-if="data" :initial="data[0] as Settings" :described="data[1].items" />
     <LoadState v-else :error="error" @retry="reload" />
   </PageFrame>
 </template>

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { fromDraft, toDraft } from './draft'
 
 const saved = {
+  siteName: 'Handbook',
   synonyms: { hq: ['Portland, Maine'] },
   suggestedQuestions: ['One?', 'Two?'],
   blockedInputPatterns: ['a{1,2}', 'b'],

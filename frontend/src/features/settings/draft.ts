@@ -34,6 +34,7 @@ export function fromDraft(draft: Draft, saved: Settings): Settings {
   }
   return {
     ...draft,
+    siteName: draft.siteName.trim(),
     synonyms: Object.fromEntries(synonyms),
     suggestedQuestions: pieces(draft.suggestedQuestions, /\n/),
     blockedInputPatterns: pieces(draft.blockedInputPatterns, /\n/),
