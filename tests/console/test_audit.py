@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+import sqlite3
+from contextlib import closing
 from uuid import uuid4
 
 import pytest
@@ -15,8 +17,8 @@ from citewell.server.app import create_app
 from citewell.server.http import reserve_port
 from tests.support.chat_server import Refuse, scripted_chat
 from tests.support.logs import AUDIT, SYSTEM, entries, logged
-from tests.support.server import ADMIN_PASSWORD, COLLECTIONS, DOCUMENTS, body
-from tests.support.shop import member_of
+from tests.support.server import ADMIN_PASSWORD, COLLECTIONS, DOCUMENTS, Client, body
+from tests.support.shop import SHOP, add_source, member_of
 
 MARK = "zq7mark"
 SECRET_FIELD = re.compile("password|secret|apiKey|^url$", re.IGNORECASE)
@@ -96,6 +98,23 @@ async def test_an_entry_says_who_did_what_to_what(server, admin, guest):
     assert body(await admin.get(AUDIT, params={"limit": 1, "offset": 1})) == {"items": [log[8]], "total": 10}
 
 
+async def test_a_policy_and_a_query_are_audited_with_the_key_that_was_used(server, admin, config):
+    config.databases_folder.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(config.databases_folder / "shop.db")) as shop:
+        shop.executescript(";".join(SHOP))
+    key = body(await admin.post("/api/auth/keys", json={"name": "script", "scopes": ["admin"]}))
+    async with Client(server.url, key["key"]) as script:
+        source = await add_source(script, "sqlite:///shop.db")
+        await script.post(f"{source}/query", json={"sql": "SELECT door_phrase FROM customers"})
+
+    [policy] = await entries(admin, action="setDataPolicy")
+    [query] = await entries(admin, action="query", actor="admin")
+
+    assert (policy["target"], policy["detail"]["deniedColumns"]) == ("Shop", ["customers.door_phrase"])
+    assert policy["detail"]["keyPrefix"] == key["prefix"]
+    assert (query["target"], query["outcome"], query["address"]) == ("Shop", "refused", "127.0.0.1")
+
+
 async def test_no_secret_reaches_either_log(admin, guest, openapi, tmp_path):
     secret, user = (
         f"{MARK}-{MARK}",
@@ -112,6 +131,12 @@ async def test_no_secret_reaches_either_log(admin, guest, openapi, tmp_path):
         with reserve_port("127.0.0.1", 0) as closed:
             nowhere = f"me:{secret}@127.0.0.1:{closed.getsockname()[1]}"
             database = {"name": "Shop", "url": f"postgresql://{nowhere}/shop"}
+            provider = {
+                "issuer": service.url,
+                "publicUrl": str(admin.base_url),
+                "clientId": "a",
+                "clientSecret": secret,
+            }
             sent = [
                 ("post", "/api/auth/login", {"username": "u", "password": secret}),
                 ("post", "/api/admin/users", {"username": "u", "password": secret}),
@@ -125,14 +150,10 @@ async def test_no_secret_reaches_either_log(admin, guest, openapi, tmp_path):
                     {"location": str(tmp_path / "share"), "secretAccessKey": secret},
                 ),
                 ("post", "/api/admin/data-sources", database),
-                ("post", "/api/admin/data-sources/test", database),
+                ("post", "/api/admin/data-sources/test", {"url": database["url"]}),
                 ("patch", f"/api/admin/data-sources/{uuid4()}", database),
-                ("put", "/api/admin/sso", {"issuer": service.url, "clientId": "citewell", "clientSecret": secret}),
-                (
-                    "post",
-                    "/api/admin/sso/test",
-                    {"issuer": service.url, "clientId": "citewell", "clientSecret": secret},
-                ),
+                ("put", "/api/admin/sso", provider),
+                ("post", "/api/admin/sso/test", provider),
                 ("post", "/api/admin/ai/chat/test", service.form(apiKey=secret)),
                 ("put", "/api/admin/ai/chat", service.form(apiKey=secret)),
                 *(

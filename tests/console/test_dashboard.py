@@ -32,6 +32,7 @@ async def test_a_first_answer_shows_in_the_dashboard_the_checklist_and_the_audit
     chat_server.script(Say("Paid leave", input_tokens=40), purpose="title")
 
     answer = await guest.ask("How many days of paid leave do I get?")
+    assert answer["outcome"] == "answered"
 
     async def with_the_title():
         dashboard = body(await admin.get(DASHBOARD))

@@ -32,7 +32,7 @@ async def remove_logo(database: Database) -> None:
 
 async def read_logo(database: Database) -> Logo:
     async with database.session() as session:
-        logo = await session.scalar(select(Logo))
+        logo: Logo | None = await session.scalar(select(Logo))
     if logo is None:
         raise NotFoundError("This site has no logo of its own. An admin can upload one.")
     return logo

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 import msgspec
-from sqlalchemy import ColumnElement, Text, cast, func, or_, select
+from sqlalchemy import ColumnElement, Row, Text, cast, func, or_, select
 
 from citewell.core.results import Cell
 from citewell.core.shapes import Page, Shape
@@ -88,7 +88,7 @@ class Log(Generic[Entry]):
         rest = query
         while True:
             async with self._database.session() as session:
-                rows = (await session.execute(rest.limit(_EXPORT_BATCH))).all()
+                rows: Sequence[Row[*tuple[Any, ...]]] = (await session.execute(rest.limit(_EXPORT_BATCH))).all()
             lines = csv_lines([*heading, *([*map(_as_cell, row)] for row in rows)])
             yield lines.encode("utf-8-sig" if heading else "utf-8")
             if len(rows) < _EXPORT_BATCH:

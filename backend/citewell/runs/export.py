@@ -26,7 +26,7 @@ def as_csv(table: ResultTable) -> bytes:
 def csv_lines(rows: Iterable[Sequence[Cell]], kinds: Sequence[CellKind] | None = None) -> str:
     text = StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(map(_for_csv, row, kinds or ["text"] * len(row)) for row in rows)
+    writer.writerows([_for_csv(cell, kinds[n] if kinds else "text") for n, cell in enumerate(row)] for row in rows)
     return text.getvalue()
 
 
