@@ -82,6 +82,8 @@ def install_python_packages(*, dev: bool) -> None:
     if (with_dev if dev else plain).is_fresh():
         return
     with step("Installing Python packages", needs="access to PyPI and 3 GB of disk space"):
+        # The pip that comes with Python 3.11 takes twice as long to read the index.
+        pip_install("--quiet", "pip>=26")
         if sys.platform == "linux":
             install_cpu_torch()
         # Compiling every module ahead takes longer than the tests take to compile those they import.

@@ -1,5 +1,6 @@
 """Real PostgreSQL, Redis and models, started once; a fresh database and server for each test."""
 
+import asyncio
 import os
 from dataclasses import replace
 
@@ -36,6 +37,8 @@ async def databases(services):
 @pytest.fixture(scope="session")
 async def models():
     models = LocalModels(Config().cache)
+    # Together, so that on an empty cache one process exports them all.
+    await asyncio.gather(models.embedder(), models.reranker(), models.reader(), models.entailer())
     yield models
     models.close()
 

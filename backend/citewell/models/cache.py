@@ -1,9 +1,11 @@
 """Have each model exported once, however many processes ask for it at the same time."""
 
 import asyncio
+import json
 import shutil
 import sys
 import tempfile
+from asyncio.subprocess import PIPE, Process
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,48 +14,83 @@ from citewell.core.errors import SetupError
 from citewell.models.manifest import Task, export_folder, is_exported
 
 
-async def ensure_exported(cache: Path, task: Task, name: str) -> Path:
-    folder = export_folder(cache, task, name)
-    if is_exported(cache, task, name):
-        return folder
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        # One lock for all models, because an export takes a gigabyte or two of memory.
-        lock = FileLock(folder.parent / "export.lock", thread_local=False)
-        await _acquire(lock)
+class Exports:
+    """Models that are asked for together share one exporter, since importing torch takes as long as an export."""
+
+    def __init__(self, cache: Path) -> None:
+        self._cache = cache
+        self._turn = asyncio.Lock()
+        self._waiting = 0
+        self._lock: FileLock | None = None
+        self._exporter: Process | None = None
+
+    async def ensure(self, task: Task, name: str) -> Path:
+        folder = export_folder(self._cache, task, name)
+        if is_exported(self._cache, task, name):
+            return folder
+        self._waiting += 1
         try:
-            if not is_exported(cache, task, name):
-                await _export(task, name, folder)
+            async with self._turn:
+                self._lock = self._lock or await _locked(folder.parent)
+                if not is_exported(self._cache, task, name):
+                    await self._export(task, name, folder)
+        except OSError as error:
+            raise SetupError(
+                f"The model {name} could not be saved in {folder.parent}: {error.strerror}. "
+                "Set CITEWELL_CACHE to a folder that you can write to, with 2 GB free."
+            ) from error
         finally:
-            lock.release()
-    except OSError as error:
-        raise SetupError(
-            f"The model {name} could not be saved in {folder.parent}: {error.strerror}. "
-            "Set CITEWELL_CACHE to a folder that you can write to, with 2 GB free."
-        ) from error
-    return folder
+            self._waiting -= 1
+            if not self._waiting and self._lock:
+                self._lock.release()
+                self._lock = None
+                await self._end_exporter()
+        return folder
+
+    async def _export(self, task: Task, name: str, folder: Path) -> None:
+        for abandoned in folder.parent.glob("partial-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        partial = Path(tempfile.mkdtemp(prefix="partial-", dir=folder.parent))
+        print(f"Fetching the {task} {name}. This happens once.", file=sys.stderr, flush=True)
+        try:
+            if reason := await self._ask_exporter(task, name, partial):
+                raise _failed(task, name, reason, folder.parent)
+            _put_in_place(partial, folder)
+        except BaseException:
+            await self._end_exporter()
+            raise
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+    async def _ask_exporter(self, task: Task, name: str, folder: Path) -> str:
+        """Why it failed, or nothing."""
+        command = sys.executable, "-P", "-m", "citewell.models.export"
+        self._exporter = self._exporter or await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE)
+        assert self._exporter.stdin
+        assert self._exporter.stdout
+        self._exporter.stdin.write(json.dumps([task, name, str(folder)]).encode() + b"\n")
+        if line := await self._exporter.stdout.readline():
+            return line.decode(errors="replace").strip()
+        return f"its conversion ended with status {await self._exporter.wait()}"
+
+    async def _end_exporter(self) -> None:
+        exporter, self._exporter = self._exporter, None
+        if exporter and exporter.returncode is None:
+            exporter.kill()
+            await exporter.wait()
 
 
-async def _acquire(lock: FileLock) -> None:
+async def _locked(folder: Path) -> FileLock:
+    folder.mkdir(parents=True, exist_ok=True)  # noqa: ASYNC240
+    # One lock for all models, because an export takes a gigabyte or two of memory.
+    lock = FileLock(folder / "export.lock", thread_local=False)
     while True:
         try:
             lock.acquire(blocking=False)
         except Timeout:
             await asyncio.sleep(0.2)
         else:
-            return
-
-
-async def _export(task: Task, name: str, folder: Path) -> None:
-    for abandoned in folder.parent.glob("partial-*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
-    partial = Path(tempfile.mkdtemp(prefix="partial-", dir=folder.parent))
-    print(f"Fetching the {task} {name}. This happens once.", file=sys.stderr, flush=True)
-    try:
-        await _run_exporter(task, name, partial)
-        _put_in_place(partial, folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+            return lock
 
 
 def _put_in_place(partial: Path, folder: Path) -> None:
@@ -62,24 +99,10 @@ def _put_in_place(partial: Path, folder: Path) -> None:
     partial.rename(folder)
 
 
-async def _run_exporter(task: Task, name: str, folder: Path) -> None:
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "citewell.models.export", task, name, str(folder)),
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
+def _failed(task: Task, name: str, reason: str, models: Path) -> SetupError:
+    return SetupError(
+        f"The {task} {name} could not be prepared: {reason.rstrip('.')}. "
+        "Check the name, that huggingface.co can be reached (or set HF_ENDPOINT to a mirror), and that 2 GB of "
+        f"memory and of disk are free, then try again. With no network, copy {models} from a machine that "
+        "has run Citewell."
     )
-    try:
-        output, _ = await process.communicate()
-    finally:
-        if process.returncode is None:
-            process.kill()
-            await process.wait()
-    if process.returncode:
-        lines = output.decode(errors="replace").strip().splitlines()
-        reason = lines[-1] if lines else f"its conversion ended with status {process.returncode}"
-        raise SetupError(
-            f"The {task} {name} could not be prepared: {reason.rstrip('.')}. "
-            "Check the name, that huggingface.co can be reached (or set HF_ENDPOINT to a mirror), and that 2 GB of "
-            f"memory and of disk are free, then try again. With no network, copy {folder.parent} from a machine that "
-            "has run Citewell."
-        )

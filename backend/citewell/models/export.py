@@ -1,10 +1,13 @@
 """Download a model and save it as an int8 ONNX graph.
 
-This runs as a process of its own, `python -m citewell.models.export TASK NAME FOLDER`, because torch never gives its
-memory back. A new kind of model needs one loader here and one class that reads its graph's result.
+This runs as a process of its own, because torch never gives its memory back. It reads a JSON line of task, name and
+folder for each model, and answers with a line that is empty, or says why it failed. A new kind of model needs one
+loader here and one class that reads its graph's result.
 """
 
+import json
 import logging
+import os
 import shutil
 import sys
 import warnings
@@ -142,26 +145,32 @@ def export(source: Source, name: str, folder: Path) -> None:
         raise ValueError("its int8 copy does not give the original's results")
 
 
-def main(task: str, name: str, folder: str) -> int:
-    """Progress goes to standard error, and the reason for a failure to standard output."""
+def _attempt(task: str, name: str, folder: str) -> str:
     loaders = {
         "embedder": load_embedder,
         "reranker": load_classifier,
         "reader": load_reader,
         "entailer": load_classifier,
     }
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
     try:
         source = loaders[task](name)
         print(f"Converting {name} to int8...", file=sys.stderr)
         with torch.no_grad():
             export(source, name, Path(folder))
     except Exception as error:
-        print(" ".join(str(error).split())[:400] or type(error).__name__)
-        return 1
-    return 0
+        return " ".join(str(error).split())[:400] or type(error).__name__
+    return ""
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    # Whatever a library prints must not pass for an answer.
+    with os.fdopen(os.dup(1), "w") as answers:
+        os.dup2(2, 1)
+        for line in sys.stdin:
+            print(_attempt(*json.loads(line)), file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    main()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from citewell.core.errors import SetupError
-from citewell.models.cache import ensure_exported
+from citewell.models.cache import Exports
 from citewell.models.embedder import LocalEmbedder
 from citewell.models.entailment import LocalEntailer
 from citewell.models.graph import Graph
@@ -28,7 +28,7 @@ _DEFAULT_CHUNK_TOKENS = 254
 
 class LocalModels:
     def __init__(self, cache: Path) -> None:
-        self._cache = cache
+        self._exports = Exports(cache)
         self._scheduler = Scheduler(threads=min(_usable_cores(), _MAX_THREADS))
         self._loaded: dict[tuple[Task, str], Any] = {}
         self._loading: defaultdict[tuple[Task, str], asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -47,7 +47,7 @@ class LocalModels:
 
     async def default_budget(self) -> TokenBudget:
         """The default embedder's, without loading it: for a model whose own tokenizer is not at hand."""
-        folder = await ensure_exported(self._cache, "embedder", DEFAULT_EMBEDDER)
+        folder = await self._exports.ensure("embedder", DEFAULT_EMBEDDER)
         return TokenBudget(folder / TOKENIZER_FILE, _DEFAULT_CHUNK_TOKENS)
 
     def keep_embedders(self, names: Collection[str]) -> None:
@@ -62,7 +62,7 @@ class LocalModels:
     async def _load(self, task: Task, name: str, adapter: Callable[[Graph, Scheduler], Model]) -> Model:
         async with self._loading[task, name]:
             if (task, name) not in self._loaded:
-                folder = await ensure_exported(self._cache, task, name)
+                folder = await self._exports.ensure(task, name)
                 try:
                     graph = await asyncio.to_thread(Graph, folder)
                 except Exception as error:  # Neither ONNX Runtime nor tokenizers has a narrower common base.
