@@ -44,6 +44,8 @@ class Message(Shape, frozen=True):
     events: list[Event]
     """Its milestones."""
     created_at: datetime
+    withheld: bool = False
+    """The answer is a notice in place of one that drew on something which the reader has lost."""
 
 
 def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent:
@@ -174,7 +176,7 @@ def _without(lost: Grounds, message: Message, run: Run) -> Message:
     if (reply := _reply(run)) is None:
         return message
     answer = final_event(_left_of(run, reply, lost), run.id, run.conversation_id).as_answer()
-    return replace(message, answer=answer, events=[])
+    return replace(message, answer=answer, events=[], withheld=bool(behind(run, reply) & lost))
 
 
 def _left_of(run: Run, reply: Reply, lost: Grounds) -> Reply:
