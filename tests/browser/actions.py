@@ -1,5 +1,7 @@
 """What people do in the web app."""
 
+import re
+
 from playwright.async_api import expect
 
 from tests.support.server import ADMIN_PASSWORD
@@ -30,16 +32,25 @@ def forgive(faults, cause):
     faults[:] = [fault for fault in faults if not (fault.startswith("Failed to load resource") and cause in fault)]
 
 
-async def submit_password(scope, password):
-    await scope.get_by_label("Username").fill("admin")
+def account_menu(page):
+    return page.get_by_role("button", name=re.compile("^Account of "))
+
+
+async def sign_out(page):
+    await account_menu(page).click()
+    await button(page, "Sign out").click()
+
+
+async def submit_password(scope, password, username="admin"):
+    await scope.get_by_label("Username").fill(username)
     await scope.get_by_label("Password", exact=True).fill(password)
     await button(scope, "Sign in").click()
 
 
-async def open_admin(page, path="/admin"):
+async def open_admin(page, path="/admin/knowledge"):
     await page.goto(path)
     await submit_password(page, ADMIN_PASSWORD)
-    await expect(button(page, "Change password")).to_be_visible()
+    await expect(account_menu(page)).to_be_visible()
 
 
 async def choose_files(page, files):

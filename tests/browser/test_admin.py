@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.actions import LEAVE, button, document_row, forgive, open_admin, submit_password
+from tests.browser.actions import LEAVE, button, document_row, forgive, open_admin, sign_out, submit_password
 from tests.support.server import ADMIN_PASSWORD, COLLECTIONS, body
 
 
@@ -48,13 +48,13 @@ async def test_collection_is_created_published_and_deleted(page, admin):
     await open_admin(page)
     dialog = page.get_by_role("dialog")
     await button(page, "New collection").click()
-    await dialog.get_by_label("Name").fill("Drafts")
+    await dialog.get_by_label("Name", exact=True).fill("Drafts")
     await button(dialog, "Create").click()
     await expect(dialog).to_be_hidden()
     assert await collections() == [("Drafts", "private")]
 
     await button(page, "Edit the collection").click()
-    await dialog.get_by_label("Name").fill("Handbook")
+    await dialog.get_by_label("Name", exact=True).fill("Handbook")
     await dialog.get_by_label("Public").check()
     await button(dialog, "Save").click()
     await expect(page.get_by_role("navigation", name="Collections")).to_contain_text("Handbook")
@@ -73,7 +73,7 @@ async def test_settings_are_saved_even_if_the_session_ends_meanwhile(page, admin
 
     defaults = await settings()
     await open_admin(page, "/admin/settings")
-    synonyms, evidence = page.get_by_role("form", name="Synonyms"), page.get_by_role("form", name="Evidence")
+    synonyms, evidence = page.get_by_role("region", name="Synonyms"), page.get_by_role("region", name="Evidence")
     await button(synonyms, "Add a synonym").click()
     await synonyms.get_by_label("People type").fill("PTO")
     await synonyms.get_by_label("Documents say").fill("annual leave, holiday")
@@ -81,25 +81,26 @@ async def test_settings_are_saved_even_if_the_session_ends_meanwhile(page, admin
     await evidence.get_by_label("Gate threshold").first.fill("0.0005")
 
     await page.context.clear_cookies()
-    await button(synonyms, "Save").click()
+    await button(page, "Save").click()
     await submit_password(page.get_by_role("dialog"), ADMIN_PASSWORD)
     forgive(faults, "401")
-    for form in (synonyms, evidence):
-        await expect(form).to_contain_text("Not saved yet")
-        await button(form, "Save").click()
-        await expect(form).not_to_contain_text("Not saved yet")
+    await expect(page.get_by_text("3 unsaved changes")).to_be_visible()
+    await button(page, "Save").click()
+    await expect(button(page, "Discard")).to_be_hidden()
     saved = await settings()
     assert (saved["synonyms"], saved["answerThreshold"]) == ({"PTO": ["annual leave", "holiday"]}, 1.5)
     assert 0.0005 in saved["gateThresholds"].values()
 
     await button(evidence, "Restore defaults").click()
     await expect(evidence.get_by_label("Answer threshold")).not_to_have_value("1.5")
+    await button(page, "Save").click()
+    await expect(button(page, "Discard")).to_be_hidden()
     assert await settings() == defaults | {"synonyms": saved["synonyms"]}
 
 
 @pytest.mark.slow
 async def test_changed_password_replaces_the_old_one(page, faults):
-    await open_admin(page)
+    await open_admin(page, "/profile")
     await button(page, "Change password").click()
     await page.get_by_label("Current password").fill(ADMIN_PASSWORD)
     await page.get_by_label("New password", exact=True).fill("a longer secret")
@@ -107,10 +108,10 @@ async def test_changed_password_replaces_the_old_one(page, faults):
     await button(page, "Save").click()
     await expect(page.get_by_text("Your password has been changed.")).to_be_visible()
 
-    await button(page, "Sign out").click()
+    await sign_out(page)
     await page.get_by_role("link", name="Sign in").click()
     await submit_password(page, ADMIN_PASSWORD)
     await expect(page.get_by_role("alert")).to_contain_text("wrong")
     forgive(faults, "401")
     await submit_password(page, "a longer secret")
-    await expect(page.get_by_role("heading", name="Knowledge")).to_be_visible()
+    await expect(page.get_by_role("link", name="Knowledge", exact=True)).to_be_visible()
