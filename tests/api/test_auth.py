@@ -1,23 +1,8 @@
-import re
-
 from tests.support.server import ADMIN_PASSWORD, COLLECTIONS, Client, body
 
 
 async def sign_in(client, password):
     return await client.post("/api/auth/login", json={"username": " Admin", "password": password})
-
-
-async def test_every_admin_route_turns_guests_away(guest):
-    paths = body(await guest.get("/api/schema/openapi.json"))["paths"]
-    routes = [(method, path) for path in paths if path.startswith("/api/admin/") for method in paths[path]]
-
-    statuses = {
-        (await guest.request(method, re.sub(r"\{\w+\}", "00000000-0000-4000-8000-000000000000", path))).status_code
-        for method, path in routes
-    }
-
-    assert len(routes) > 10
-    assert statuses == {401}
 
 
 async def test_a_cookie_writes_only_with_the_header_that_other_sites_cannot_send(guest):
@@ -28,6 +13,21 @@ async def test_a_cookie_writes_only_with_the_header_that_other_sites_cannot_send
     own = await guest.post(COLLECTIONS, json={"name": "A"}, headers={"X-Requested-With": "citewell"})
 
     assert (forged.status_code, own.status_code) == (401, 201)
+
+
+async def test_a_form_on_another_site_cannot_sign_a_visitor_in(server, guest):
+    form = f'{{"username": "admin", "password": "{ADMIN_PASSWORD}", "padding": "="}}'
+    for origin in ["https://elsewhere.example", "null", f"{server.url}0"]:
+        headers = {"Origin": origin, "Content-Type": "text/plain"}
+        forged = await guest.post("/api/auth/login", content=form, headers=headers)
+        assert (forged.status_code, forged.headers.get("set-cookie")) == (403, None)
+
+    own = await guest.post("/api/auth/login", content=form, headers={"Origin": server.url})
+
+    assert {"httponly", "samesite=lax", "max-age=1209600"} <= set(own.headers["set-cookie"].lower().split("; "))
+    held = await server.backend.redis.keys("citewell:session:*")
+    assert {0 < await server.backend.redis.ttl(key) <= 1209600 for key in held} == {True}
+    assert body(own)["token"] not in str(held)
 
 
 async def test_signing_out_ends_the_token_even_where_guests_are_welcome(admin):

@@ -15,6 +15,7 @@ from citewell.accounts.groups import set_groups
 from citewell.accounts.usernames import MAX_USERNAME_LENGTH, normal_username
 from citewell.accounts.users import (
     Account,
+    Nickname,
     Users,
     add_user,
     as_account,
@@ -44,12 +45,12 @@ class UserInfo(Account, frozen=True, kw_only=True):
 
 
 class NewUser(Shape, frozen=True):
-    username: Annotated[str, Meta(max_length=10 * MAX_USERNAME_LENGTH)]
+    username: Annotated[str, Meta(max_length=MAX_USERNAME_LENGTH)]
     password: str
     role: Role = "member"
     groups: list[str] = field(default_factory=list)
     edits: CollectionIds = field(default_factory=list)
-    nickname: str | None = None
+    nickname: Nickname | None = None
 
 
 class UserChange(Shape, frozen=True, forbid_unknown_fields=True):
@@ -58,7 +59,7 @@ class UserChange(Shape, frozen=True, forbid_unknown_fields=True):
     role: Role | UnsetType = UNSET
     groups: list[str] | UnsetType = UNSET
     edits: CollectionIds | UnsetType = UNSET
-    nickname: str | UnsetType | None = UNSET
+    nickname: Nickname | UnsetType | None = UNSET
     is_active: bool | UnsetType = UNSET
 
 

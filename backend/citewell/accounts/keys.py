@@ -18,6 +18,7 @@ from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 
 KEY_MARK = "citewell_"
+MAX_KEY_NAME_LENGTH = 100
 
 _SHOWN_LENGTH = len(KEY_MARK) + 6
 _MOST_FOR_A_USER = 100
@@ -58,7 +59,7 @@ class Keys:
         secret = KEY_MARK + secrets.token_hex(24)
         key = ApiKey(
             user_id=owner.id,
-            name=typed(name, what="key's name", max_length=100),
+            name=typed(name, what="key's name", max_length=MAX_KEY_NAME_LENGTH),
             prefix=secret[:_SHOWN_LENGTH],
             sha256=_digest(secret),
             scopes=[scope for scope in _SCOPES_OF[owner.role] if scope in scopes],

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from sqlalchemy import delete, select
 from sqlalchemy.dialects.postgresql import insert
 
-from citewell.accounts.users import clean_nickname, locked_user
+from citewell.accounts.users import Nickname, clean_nickname, locked_user
 from citewell.core.errors import InvalidInputError, NotFoundError, TooLargeError, UnsupportedFormatError
 from citewell.core.languages import Language
 from citewell.core.shapes import Shape
@@ -26,7 +26,7 @@ _SIDE = 256
 class ProfileChange(Shape, frozen=True):
     """A field that is left out stays as it is, and null clears it."""
 
-    nickname: str | UnsetType | None = UNSET
+    nickname: Nickname | UnsetType | None = UNSET
     language: Language | UnsetType | None = UNSET
 
 

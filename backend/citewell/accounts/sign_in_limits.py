@@ -34,9 +34,22 @@ class SignInLimits:
         network = subscriber(address)
         at_address = f"address {network} {name}"
         places = [f"browser {browser} {name}", at_address] if browser else [at_address]
+        async with self._turns:
+            allowances = await self._allowances(name, network, places)
+            ticket = await self._limits.take(allowances)
+            yield
+            await self._limits.hand_back(allowances, ticket)
+            for place in places:
+                await self._redis.set(_key(place), 1, ex=_FAMILIAR_FOR)
+
+    async def forgive(self, name: str) -> None:
+        """Tries of this name are counted afresh, wherever they come from."""
+        await self._redis.set(_key(f"forgiven {name}"), secrets.token_hex(8), ex=_FORGIVEN_FOR)
+
+    async def _allowances(self, name: str, network: str, places: list[str]) -> list[Allowance]:
         known = await self._redis.mget([_key(place) for place in places])
         familiar = next((place for place, is_known in zip(places, known, strict=True) if is_known), None)
-        allowances = [Allowance("sign-in tries", familiar or at_address, TRIES_A_MINUTE)]
+        allowances = [Allowance("sign-in tries", familiar or places[-1], TRIES_A_MINUTE)]
         if not familiar:
             allowances += [
                 Allowance("wrong sign-ins to this account", name, TRIES_A_MINUTE_BY_NAME),
@@ -44,16 +57,7 @@ class SignInLimits:
             ]
         if fresh_start := await self._redis.get(_key(f"forgiven {name}")):
             allowances = [replace(each, who=f"{each.who} {fresh_start!s}") for each in allowances]
-        async with self._turns:
-            ticket = await self._limits.take(allowances)
-            yield
-            await self._limits.hand_back(allowances, ticket)
-        for place in places:
-            await self._redis.set(_key(place), 1, ex=_FAMILIAR_FOR)
-
-    async def forgive(self, name: str) -> None:
-        """Tries of this name are counted afresh, wherever they come from."""
-        await self._redis.set(_key(f"forgiven {name}"), secrets.token_hex(8), ex=_FORGIVEN_FOR)
+        return allowances
 
 
 def _key(place: str) -> str:

@@ -15,7 +15,7 @@ from citewell.accounts.usernames import MAX_USERNAME_LENGTH, new_username, norma
 from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError, NotSignedInError
 from citewell.core.languages import Language
 from citewell.core.shapes import Shape
-from citewell.core.text import storable
+from citewell.core.text import storable, typed
 from citewell.db.account_tables import Avatar, Editorship, Group, Membership, Role, User
 from citewell.db.connection import Database
 
@@ -24,7 +24,7 @@ MAX_NICKNAME_LENGTH = 100
 
 _ADMINS_NAMED = 10
 
-Nickname = Annotated[str, Meta(max_length=100)]
+Nickname = Annotated[str, Meta(max_length=MAX_NICKNAME_LENGTH)]
 
 
 class Account(Shape, frozen=True):

@@ -32,7 +32,7 @@ EDITORS = {"access": "editors"}
 """Admins too. The handler keeps an editor to their own collections."""
 ADMINS = {"access": "admins"}
 ADMIN_SESSIONS = {"access": "admin-sessions"}
-"""For whatever would let an API key get a way in that outlasts it."""
+"""For whatever would let an API key sign in as an admin."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from litestar import Controller, delete, get, post
 from litestar.params import FromPath, FromQuery, JSONBody
 from msgspec import Meta, field
 
-from citewell.accounts.keys import IssuedKey, KeyInfo
+from citewell.accounts.keys import MAX_KEY_NAME_LENGTH, IssuedKey, KeyInfo
 from citewell.api.access import ADMINS, SESSIONS
 from citewell.api.dependencies import TheAccount, TheBackend, TheWindow
 from citewell.core.shapes import Page, Shape
@@ -17,7 +17,7 @@ from citewell.db.account_tables import KeyScope
 
 # A misspelt field must not make a key that does more, or lasts longer, than was meant.
 class NewKey(Shape, frozen=True, forbid_unknown_fields=True):
-    name: str
+    name: Annotated[str, Meta(max_length=MAX_KEY_NAME_LENGTH)]
     scopes: Annotated[list[KeyScope], Meta(min_length=1, max_length=10)] = field(default_factory=lambda: ["ask"])
     expires_at: datetime | None = None
 
