@@ -84,9 +84,9 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
 
 def _redis(url: str) -> Redis:
     try:
-        # The default pool refuses a burst of over 100 requests, where this one has them wait.
+        # The default pool refuses requests once it is full, where this one has them wait.
         pool = BlockingConnectionPool.from_url(
-            url, max_connections=200, timeout=10, decode_responses=True, socket_connect_timeout=2, socket_timeout=5
+            url, max_connections=100, timeout=10, decode_responses=True, socket_connect_timeout=2, socket_timeout=5
         )
     except ValueError as error:
         raise SetupError("CITEWELL_REDIS_URL is not a usable address. Give one like redis://host:6379/0.") from error

@@ -3,8 +3,11 @@
 import hashlib
 import re
 import secrets
+import ssl
 from datetime import timedelta
+from functools import cached_property
 
+import httpx2
 import msgspec
 from redis.asyncio import Redis
 
@@ -38,7 +41,7 @@ class SingleSignOn:
         """The provider's address to send the browser to. `browser` is a secret that only this one holds."""
         settings = await self._in_force()
         state, nonce, verifier = (secrets.token_urlsafe(48) for _ in range(3))
-        async with reaching(settings) as provider:
+        async with reaching(settings, self._tls) as provider:
             url = provider.authorization_url(state=state, nonce=nonce, verifier=verifier)
         departure = Departure(settings.issuer, nonce, verifier, own_page(return_path))
         await self._redis.set(_key(browser, state), msgspec.json.encode(departure), ex=TIME_AT_PROVIDER)
@@ -55,13 +58,18 @@ class SingleSignOn:
         settings = await self._in_force()
         if settings.issuer != departure.issuer:
             raise SignOnError("expired", "The provider was changed during the sign-in.")
-        async with reaching(settings) as provider:
+        async with reaching(settings, self._tls) as provider:
             claims = await provider.claims_for(code, nonce=departure.nonce, verifier=departure.verifier)
         return await self._identities.admit(person_of(claims, settings))
 
     async def check(self, form: SsoSettings) -> None:
-        async with reaching(await self.settings.completed(form)) as provider:
+        async with reaching(await self.settings.completed(form), self._tls) as provider:
             await provider.check()
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        """Kept, because loading the certificates costs more than all else in a sign-in."""
+        return httpx2.create_ssl_context()
 
     async def _in_force(self) -> SsoSettings:
         if (settings := await self.settings.read()) is None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -107,7 +108,7 @@ class Provider:
 
 
 @asynccontextmanager
-async def reaching(settings: SsoSettings) -> AsyncIterator[Provider]:
+async def reaching(settings: SsoSettings, tls: ssl.SSLContext) -> AsyncIterator[Provider]:
     client = AsyncOAuth2Client(
         settings.client_id,
         settings.client_secret or None,
@@ -116,6 +117,7 @@ async def reaching(settings: SsoSettings) -> AsyncIterator[Provider]:
         code_challenge_method="S256",
         # A short-lived access token would otherwise count as expired on arrival.
         leeway=0,
+        verify=tls,
         mounts=mounts_for(settings.issuer),
         timeout=_TIMEOUT_SECONDS,
     )
