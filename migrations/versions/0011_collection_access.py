@@ -11,6 +11,17 @@ def upgrade() -> None:
     op.add_column("collections", sa.Column("group_ids", sa.ARRAY(sa.Uuid), nullable=False, server_default="{}"))
     op.add_column("documents", sa.Column("group_ids", sa.ARRAY(sa.Uuid)))
     op.add_column("conversations", sa.Column("title_documents", sa.ARRAY(sa.Uuid), nullable=False, server_default="{}"))
+    # A title that a person gave cannot be told from a model's here, so both are taken for a model's.
+    op.execute(
+        """
+        UPDATE conversations SET title_documents = opening.documents
+        FROM (
+            SELECT DISTINCT ON (conversation_id) conversation_id, documents
+            FROM runs WHERE query IS NOT NULL ORDER BY conversation_id, created_at
+        ) AS opening
+        WHERE opening.conversation_id = conversations.id AND is_titled AND opening.documents <> '{}'
+        """
+    )
     op.create_table(
         "deleted_documents",
         sa.Column("id", sa.Uuid),

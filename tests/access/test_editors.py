@@ -6,13 +6,18 @@ async def test_an_editor_manages_their_own_collections_and_learns_nothing_of_the
     own = [await collection(admin, name) for name in ("Drafts", "Manuals")]
     others = [await admin.upload("secret.md", "A secret plan.", "Private"), await admin.upload("open.md", "A plan.")]
     editor = await person("editor", role="editor", edits=[each["id"] for each in own])
-    member = await person("member", groups=["HR"])
+    member = await person("member", groups=["HR", "2024"])
 
     async def on(action, *documents, **fields):
         return await editor.post(f"{DOCUMENTS}/{action}", json={"ids": [each["id"] for each in documents], **fields})
 
     mine = await editor.upload("mine.md", "My plan.", "Drafts")
     assert [chunk["text"] for chunk in await editor.chunks(mine["id"])] == ["My plan."]
+    for groups in (["2024"], ["2024", "HR"]):
+        form = {"collection": "Drafts", "groups": groups}
+        assert (
+            body(await editor.post(DOCUMENTS, files={"file": ("mine.md", b"My plan.")}, data=form))["groups"] == groups
+        )
     assert await narrow(editor, ["hr"], mine, *others) == 1
     assert (await on("narrow", mine, groups=["Made up"])).status_code == 400
     assert body(await on("move", mine, *others, collection="Manuals")) == {"count": 1}

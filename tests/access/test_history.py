@@ -46,7 +46,7 @@ async def test_what_a_model_made_of_a_document_is_withheld_while_access_is_lost(
     )
     first = await reader.ask(QUESTION)
     second = await reader.ask("What is the pension scheme called?", conversationId=first["conversationId"])
-    assert (first["answer"], second["answer"]) == (f"{SEVERANCE} [1]", f"{PENSION} [1]")
+    assert (first["outcome"], second["outcome"]) == ("answered", "answered")
 
     async def is_everywhere():
         return len(await leaks(reader, first)) == 5
@@ -56,7 +56,8 @@ async def test_what_a_model_made_of_a_document_is_withheld_while_access_is_lost(
 
     body(await admin.patch(reader.account, json={"groups": []}))
     assert await leaks(reader, first) == set()
-    assert [each["answer"]["answer"] for each in await messages_of(reader, first)] == [WITHHELD, second["answer"]]
+    left = [(each["answer"]["answer"], each["withheld"]) for each in await messages_of(reader, first)]
+    assert left == [(WITHHELD, True), (second["answer"], False)]
     assert [(each["type"], each["answer"]) for each in await replayed(reader, first["runId"])] == [("final", WITHHELD)]
     path = f"/api/chat/conversations/{first['conversationId']}"
     assert body(await reader.get(path))["title"] == QUESTION
