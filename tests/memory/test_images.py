@@ -60,6 +60,10 @@ async def test_without_any_model_an_images_text_is_quoted_or_leads_to_a_document
     assert "Friday" in read["answer"]
     assert [(each["document"], each["documentId"]) for each in read["citations"]] == [("Image 1", None)]
     assert "ZK-99817" in wordless["answer"]
+    in_french = await admin.post(
+        "/api/chat", json={"question": "", "images": [error]}, headers={"Accept-Language": "fr"}
+    )
+    assert in_french.json()["answer"] == wordless["answer"]
     assert "No text was found" in (await admin.ask("What is on this?", images=[screenshot()]))["notice"]
 
     address = f"/api/chat/runs/{explained['runId']}/images/1"
