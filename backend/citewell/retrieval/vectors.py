@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import ColumnElement, Float, SQLColumnExpression, cast, func, literal, select
+from sqlalchemy import ColumnElement, Float, SQLColumnExpression, any_, cast, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import SetupError, UnavailableError
@@ -22,6 +22,7 @@ from citewell.retrieval.scans import begin_scan
 logger = logging.getLogger(__name__)
 
 _EF_SEARCH = 200
+_FEW_CHUNKS = 5_000
 _FOREIGN_WEIGHT = 0.05
 """In a language that the embedder does not know, its order only breaks near ties and fills empty places."""
 
@@ -70,6 +71,7 @@ async def search_vectors(
 
 async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:
     visible = await begin_scan(session, scope)
+    shown: ColumnElement[bool] = Chunk.document_id.in_(scope.document_ids())
     if visible > index.EXACT_SCAN_LIMIT and await index.has_hnsw(session, probe.generation):
         await session.execute(
             select(
@@ -79,21 +81,25 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
         )
         # Only this expression is indexed, so the planner cannot turn the exact scan below into an approximate one.
         indexed = cast(ChunkEmbedding.embedding, HALFVEC(probe.generation.dimensions))
-        found = await _closest(session, probe, probe.distance(indexed), scope, limit)
+        found = await _closest(session, probe, probe.distance(indexed), shown, limit)
         # The graph walk gives up when it meets little but hidden chunks.
         if len(found) == limit:
             return found
-    return await _closest(session, probe, probe.distance(), scope, limit)
+    if visible <= _FEW_CHUNKS:
+        # The planner cannot tell how small the open collections are, and would read every vector. An array it expects
+        # to be short.
+        shown = Chunk.document_id == any_(func.array(scope.document_ids().scalar_subquery()))
+    return await _closest(session, probe, probe.distance(), shown, limit)
 
 
 async def _closest(
-    session: AsyncSession, probe: Probe, distance: ColumnElement[float], scope: AccessScope, limit: int
+    session: AsyncSession, probe: Probe, distance: ColumnElement[float], shown: ColumnElement[bool], limit: int
 ) -> list[int]:
     labelled = distance.label("distance")
     rows = await session.execute(
         select(labelled, ChunkEmbedding.chunk_id)
         .join(Chunk)
-        .where(probe.in_generation(), Chunk.document_id.in_(scope.document_ids()))
+        .where(probe.in_generation(), shown)
         .order_by(labelled)
         .limit(limit)
     )

@@ -1,0 +1,166 @@
+"""Whether vector search finds what an exact scan does when most of 100,000 passages are hidden, and how quickly."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import UUID, uuid4
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import select, text, update
+
+from citewell.core.config import Config
+from citewell.db.base import among
+from citewell.db.connection import Database
+from citewell.db.index_tables import Chunk, IndexGeneration
+from citewell.db.knowledge_tables import Collection, Document
+from citewell.db.migrate import migrate
+from citewell.embedded.services import running_services
+from citewell.knowledge import index
+from citewell.knowledge.access import AccessScope
+from citewell.models.protocols import Vectors
+from citewell.retrieval.evidence import Query
+from citewell.retrieval.keywords import search_keywords
+from citewell.retrieval.retriever import CHANNEL_DEPTH
+from citewell.retrieval.vectors import Probe, nearest
+
+DOCUMENTS, CHUNKS_EACH, TOPICS = 1000, 100, 100
+DIMENSIONS, INTRINSIC_DIMENSIONS = 384, 48
+QUERIES, DEPTH = 50, 20
+TARGET = 0.95
+"""With 1% visible."""
+
+OPEN, CLOSED, READERS, OTHERS = (uuid4() for _ in range(4))
+READER = AccessScope.of(is_admin=False, is_signed_in=True, group_ids=[READERS], edits=[])
+
+
+class Space:
+    """Passages gather round their document, and documents round their topic, as a real embedder's do."""
+
+    def __init__(self) -> None:
+        self.random = np.random.default_rng(0)
+        self._basis = self.random.normal(size=(INTRINSIC_DIMENSIONS, DIMENSIONS))
+        topics = np.repeat(self.random.normal(size=(TOPICS, INTRINSIC_DIMENSIONS)), DOCUMENTS // TOPICS, axis=0)
+        self._centres = topics + self.random.normal(0, 0.6, topics.shape)
+
+    def near(self, document: int, count: int) -> Vectors:
+        points = self._centres[document] + self.random.normal(0, 0.8, (count, INTRINSIC_DIMENSIONS))
+        vectors = points @ self._basis + self.random.normal(0, 1, (count, DIMENSIONS))
+        unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.asarray(unit.astype(np.float16), dtype=np.float32)
+
+    def words(self, count: int) -> list[str]:
+        """By Zipf's law, of 30,000, less the stop words."""
+        ranks = np.exp(self.random.uniform(np.log(10), np.log(30_000), count)).astype(int)
+        return [str(rank).translate(str.maketrans("0123456789", "bcfghjkmpz")) for rank in ranks]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    generation: IndexGeneration
+    document_ids: list[UUID]
+    chunk_ids: NDArray[np.int64]
+    vectors: Vectors
+    questions: list[tuple[str, Vectors]]
+
+
+async def fill(database: Database, space: Space) -> Corpus:
+    async with database.begin() as session:
+        session.add(Collection(id=OPEN, name="Open", visibility="private", group_ids=[READERS]))
+        session.add(Collection(id=CLOSED, name="Closed", visibility="private", group_ids=[OTHERS]))
+        generation = await index.ensure_generation(session, "made-up", DIMENSIONS)
+    ids, vectors = [uuid4() for _ in range(DOCUMENTS)], [space.near(each, CHUNKS_EACH) for each in range(DOCUMENTS)]
+    stored = {"file_key": "", "sha256": "", "size": 0, "status": "ready", "live_version": 1, "chunk_count": CHUNKS_EACH}
+    for document_id, its_vectors in zip(ids, vectors, strict=True):
+        passages = [space.words(30) for _ in range(CHUNKS_EACH)]
+        chunks = [index.NewChunk((), None, " ".join(words), words) for words in passages]
+        async with database.begin() as session:
+            session.add(Document(id=document_id, collection_id=OPEN, name=str(document_id), **stored))
+            await index.replace_chunks(session, document_id, generation.id, chunks, its_vectors)
+    await index.maintain(database)
+    async with database.session() as session:
+        chunk_ids = np.array((await session.scalars(select(Chunk.id).order_by(Chunk.id))).all())
+    asked_about = space.random.choice(DOCUMENTS, QUERIES)
+    questions = [(" ".join(space.words(5)), space.near(document, 1)[0]) for document in asked_about]
+    return Corpus(generation, ids, chunk_ids, np.concatenate(vectors), questions)
+
+
+async def show_only(database: Database, ids: list[UUID], *, by_narrowing: bool) -> None:
+    hidden = {"collection_id": OPEN, "group_ids": [OTHERS]} if by_narrowing else {"collection_id": CLOSED}
+    shown = {"collection_id": OPEN, "group_ids": [READERS] if by_narrowing else None}
+    async with database.begin() as session:
+        await session.execute(update(Document).values(hidden))
+        await session.execute(update(Document).where(among(Document.id, ids)).values(shown))
+        # As autovacuum would within a minute.
+        await session.execute(text("ANALYZE documents"))
+
+
+async def measure(database: Database, corpus: Corpus, label: str, visible: NDArray[np.int64]) -> float:
+    rows = np.isin(np.arange(len(corpus.chunk_ids)) // CHUNKS_EACH, visible)
+    chunk_ids, vectors = corpus.chunk_ids[rows], corpus.vectors[rows]
+    scans = text(f"SELECT pg_stat_get_xact_numscans('ix_chunk_embeddings_hnsw_{corpus.generation.id}'::regclass)")
+    recalls, walks, vector_seconds, keyword_seconds = [], 0, [], []
+    for words, vector in corpus.questions:
+        async with database.session() as session:
+            before, began = await session.scalar(scans), time.perf_counter()
+            found = await nearest(session, Probe(corpus.generation, vector), READER, limit=CHANNEL_DEPTH)
+            vector_seconds.append(time.perf_counter() - began)
+            walks += await session.scalar(scans) != before
+        began = time.perf_counter()
+        matches = await search_keywords(database, Query(words, words), READER, limit=CHANNEL_DEPTH)
+        keyword_seconds.append(time.perf_counter() - began)
+        if not np.isin([*found, *matches.scores], chunk_ids).all():
+            raise SystemExit(f"{label}: a hidden passage was found.")
+        recalls.append(np.isin(chunk_ids[np.argsort(-(vectors @ vector))[:DEPTH]], found[:DEPTH]).mean())
+    recall = float(np.mean(recalls))
+    figures = f"{walks} of {QUERIES} | {recall:.3f} | {spread(vector_seconds)} | {spread(keyword_seconds)}"
+    print(f"| {label} | {figures} |", flush=True)
+    return recall
+
+
+def spread(seconds: list[float]) -> str:
+    return " / ".join(f"{each * 1000:.0f}" for each in np.percentile(seconds, [50, 95])) + " ms"
+
+
+async def run(database: Database) -> None:
+    space = Space()
+    corpus = await fill(database, space)
+    shuffled = space.random.permutation(DOCUMENTS)
+    cases = [
+        ("1%, by collection", shuffled[: DOCUMENTS // 100], False),
+        ("1%, by narrowing", shuffled[: DOCUMENTS // 100], True),
+        ("25%, by collection", shuffled[: DOCUMENTS // 4], False),
+        ("25%, by narrowing", shuffled[: DOCUMENTS // 4], True),
+        ("25%, other topics hidden", np.arange(DOCUMENTS // 4), False),
+        ("90%, by collection", shuffled[: DOCUMENTS * 9 // 10], False),
+        ("All", shuffled, False),
+    ]
+    print(f"| Visible | Used HNSW | Recall@{DEPTH} | Vectors, p50 / p95 | Keywords, p50 / p95 |\n|---|---|---|---|---|")
+    for label, visible, by_narrowing in cases:
+        await show_only(database, [corpus.document_ids[each] for each in visible], by_narrowing=by_narrowing)
+        recall = await measure(database, corpus, label, visible)
+        if recall < TARGET and len(visible) == DOCUMENTS // 100:
+            raise SystemExit(f"{label}: recall is below {TARGET}.")
+
+
+async def on_new_database(url: str) -> None:
+    database = Database(url)
+    try:
+        await migrate(database)
+        await run(database)
+    finally:
+        await database.close()
+
+
+def main() -> None:
+    with TemporaryDirectory(prefix="citewell-benchmark-") as folder:
+        # Under root, PostgreSQL runs as another user, who must be able to pass through.
+        Path(folder).chmod(0o755)
+        with running_services(Config(home=Path(folder, "home"), database_url=None, redis_url=None)) as urls:
+            asyncio.run(on_new_database(urls.database_url))
+
+
+if __name__ == "__main__":
+    main()
