@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.actions import LEAVE, LEAVE_QUESTION, ask, button, open_admin
+from tests.browser.actions import LEAVE, LEAVE_QUESTION, account_menu, ask, button, open_admin
 from tests.support.business import business_databases
 from tests.support.shop import add_source
 
@@ -93,7 +93,11 @@ async def test_every_page_of_the_console_is_accessible(page, admin):
         await expect(page.get_by_role("heading", level=1)).to_have_text(await link.inner_text())
         found += await violations(page)
 
+    await account_menu(page).click()
+    await page.get_by_role("link", name="Profile").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Profile")
     await page.set_viewport_size({"width": 375, "height": 600})
+    found += await violations(page)
     await button(page, "Menu").click()
     found += await violations(page)
     assert not found, "\n".join(found)

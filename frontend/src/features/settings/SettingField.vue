@@ -82,7 +82,7 @@ function reset() {
         />
         <NInputNumber
           v-else
-          :value="value as number | null"
+          :value="value as number"
           placeholder=""
           :status
           :show-button="false"
