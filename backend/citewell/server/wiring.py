@@ -10,10 +10,10 @@ from citewell.accounts.audit import Audit
 from citewell.accounts.directory import Directory
 from citewell.accounts.groups import Groups
 from citewell.accounts.keys import Keys
-from citewell.accounts.profiles import Profiles
 from citewell.accounts.oidc.flow import SingleSignOn
 from citewell.accounts.oidc.identities import Identities
 from citewell.accounts.oidc.settings import SsoSettingsStore
+from citewell.accounts.profiles import Profiles
 from citewell.accounts.rate_limits import RateLimits
 from citewell.accounts.sessions import Sessions
 from citewell.accounts.sign_in_limits import SignInLimits

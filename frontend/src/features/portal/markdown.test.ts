@@ -128,3 +128,9 @@ test('a flag goes in any language, and an aside that only looks like one stays',
   )
   expect(answer.text).toBe('Es sind 25 Tage (netto). 1{supported} Hunde sind erlaubt.{unsupported}')
 })
+
+test('a column is aligned without a style attribute, which the content policy would block', () => {
+  const table = render('| Item | Price |\n|---|--:|\n| Tea | 3 |')
+  expect([...table.querySelectorAll('td')].map((cell) => cell.dataset.align)).toEqual([undefined, 'right'])
+  expect(table.querySelector('[style]')).toBeNull()
+})
