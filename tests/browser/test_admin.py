@@ -105,7 +105,7 @@ async def test_changed_password_replaces_the_old_one(page, faults):
     await page.get_by_label("Current password").fill(ADMIN_PASSWORD)
     await page.get_by_label("New password", exact=True).fill("a longer secret")
     await page.get_by_label("Repeat the new password").fill("a longer secret")
-    await button(page, "Save").click()
+    await button(page.get_by_role("dialog"), "Save").click()
     await expect(page.get_by_text("Your password has been changed.")).to_be_visible()
 
     await sign_out(page)
