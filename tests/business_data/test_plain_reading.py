@@ -7,6 +7,7 @@ from openpyxl import Workbook
 
 from citewell.business_data import values
 from citewell.business_data.guard import guard
+from citewell.business_data.plain.guessing import WordModels
 from citewell.business_data.plain.interpreter import Interpreter
 from citewell.business_data.plain.readings import Unclear, Understood, Unrelated
 from citewell.business_data.schema import Column, Example, Join, Measure, Schema, Table
@@ -32,6 +33,25 @@ async def test_an_answer_says_its_result_and_how_the_question_was_read(nursery):
     words = (await nursery.read("revenue from ghent in December")).words
     for part in ("total", "client city is “Ghent”", "December 2024"):
         assert part in words
+
+
+async def test_a_word_of_like_meaning_is_taken_and_said_but_an_unlike_one_is_not(nursery, models):
+    word_models = WordModels(await models.embedder(), await models.reranker())
+
+    async def read(question):
+        return await nursery.interpreter.read(question, today=TODAY, models=word_models)
+
+    reading = await read("how many customers do we have")
+    assert (await nursery.database.run(reading.sql)).rows == [[6]]
+    assert "“customers” is taken as client" in reading.words
+    assert not isinstance(await read("how many lawsuits do we have"), Understood)
+
+
+async def test_an_unknown_verb_is_named_and_can_be_left_out(nursery):
+    reading = await nursery.read("How many plants are cultivated by Mossbank?")
+
+    assert "“cultivated”" in reading.problem
+    assert await nursery.rows(reading.choices[-1].question) == [(2,)]
 
 
 async def test_top_with_no_number_gives_ten(nursery):

@@ -11,7 +11,7 @@ from citewell.models.protocols import Embedder, Reranker, Vectors
 _ALIKE, _RIVAL, _SUGGESTED = 0.58, 0.12, 0.5
 _FAR_BEHIND = 4
 """A rival that the reranker finds this many times less fitting than the best is dropped."""
-_MOST_NAMES = 120
+_MOST_NAMES, _MOST_VALUES, _FEW_VALUES = 120, 40, 6
 _COST = 1.5
 
 
@@ -45,10 +45,17 @@ class Guesser:
         if len(tried) > 1:
             fits = await models.reranker.score(f"how many {word}", [f"number of {name}" for name in tried])
             tried = [name for name, fit in zip(tried, fits, strict=True) if fit * _FAR_BEHIND > max(fits)]
+        # Opposites embed alike, so a stored value is only ever offered.
+        likeness |= {each: float(await self._vector(each, models.embedder) @ vector) for each in self._states(near)}
         return Guess(
             [Meaning(sense, _COST, is_guess=True) for name in tried for sense in names[name]],
-            [name for name in ranked if likeness[name] >= _SUGGESTED],
+            [name for name in sorted(likeness, key=lambda name: -likeness[name])[:4] if likeness[name] >= _SUGGESTED],
         )
+
+    def _states(self, near: Collection[str]) -> list[str]:
+        """The values of columns that have only a few, such as a status."""
+        few = (each.values for (table, _), each in self._catalog.values.items() if table in near)
+        return [value for values in few if len(values) <= _FEW_VALUES for value in values][:_MOST_VALUES]
 
     def _names(self, near: Collection[str]) -> dict[str, list[Entity | Attribute]]:
         catalog = self._catalog

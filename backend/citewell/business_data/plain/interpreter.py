@@ -60,7 +60,9 @@ class Interpreter:
         ]
         if not models or not 0 < len(unknown) <= _MOST_GUESSED:
             return links, {}
-        nouns = [word for word in unknown if word in question[:1].lower() + question[1:] and _may_be_a_noun(word)]
+        nouns = [
+            word for word in unknown if word in question[:1].lower() + question[1:] and _may_be_a_noun(word, question)
+        ]
         guesses = {word: await self._guesser.guess(word, links.tables(), models) for word in nouns}
         meanings = {word: guess.meanings for word, guess in guesses.items()}
         return await asyncio.to_thread(self._linker.link, question, today, meanings), guesses
@@ -126,11 +128,12 @@ class Interpreter:
         words = [token.word for token in links.tokens[slice(*span)]]
         near = self._linker.spelt_like(words) if len("".join(words)) > 3 else []
         near += guesses[words[0]].suggestions if len(words) == 1 and words[0] in guesses else []
-        questions = {text: links.rewritten(span, text) for text in near}
+        choices = [Choice(f"Use “{text}”", links.rewritten(span, text)) for text in dict.fromkeys(near)][:_MOST_CHOICES]
+        if len(words) == 1 and words[0].endswith(("ed", "ing")):
+            # No list of verbs is whole, and most of them only tie one table to another.
+            choices.append(Choice(f"Leave out “{links.text(span)}”", " ".join(links.rewritten(span, "").split())))
         return [
-            Choice(f"Use “{text}”", question)
-            for text, question in list(questions.items())[:_MOST_CHOICES]
-            if choose(self._linker.link(question, today, {}), self._catalog).candidates
+            each for each in choices if choose(self._linker.link(each.question, today, {}), self._catalog).candidates
         ]
 
 
@@ -141,8 +144,10 @@ def _no_query(question: str, outcome: Outcome) -> Unclear:
     return Unclear(str(outcome.failure or _NO_QUERY), choices, 1 if outcome.failure else 0.6)
 
 
-def _may_be_a_noun(word: str) -> bool:
-    return word.isalpha() and word.isascii() and not word.endswith(("ed", "ing"))
+def _may_be_a_noun(word: str, question: str) -> bool:
+    if not (word.isalpha() and word.isascii()):
+        return False
+    return not word.endswith(("ed", "ing")) and not re.search(rf"\b(?:we|they|I|you) {word}\b", question)
 
 
 def _refiner(last: Request | None, text: str) -> Callable[[Request], Request]:
