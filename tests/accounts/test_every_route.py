@@ -98,3 +98,9 @@ async def test_a_refusal_does_not_wait_for_the_body(server, admin):
         writer.close()
 
         assert first_line.split()[1] == b"401"
+
+
+async def test_options_lists_the_methods_of_a_path(guest):
+    response = await guest.options("/api/portal")
+
+    assert (response.status_code, response.headers["allow"]) == (204, "GET, OPTIONS")

@@ -19,7 +19,7 @@ async def test_settings_are_described_checked_together_and_reset(admin):
     defaults = body(await admin.get(SETTINGS))
     fields = {field["key"]: field for field in body(await admin.get(f"{SETTINGS}/fields"))["items"]}
     assert {key: field["default"] for key, field in fields.items()} == defaults
-    assert [fields["passages"][key] for key in ("group", "kind", "minimum", "maximum")] == ["search", "integer", 1, 20]
+    assert [fields["passages"][key] for key in ("kind", "minimum", "maximum")] == ["integer", 1, 20]
 
     bad = {"passages": 21, "siteName": " \n", "blockedInputPatterns": ["("], "colour": None}
     problem = (await admin.patch(SETTINGS, json={"rrfK": 60, **bad})).json()
@@ -28,8 +28,7 @@ async def test_settings_are_described_checked_together_and_reset(admin):
     assert body(await admin.get(SETTINGS)) == defaults
 
     body(await admin.patch(SETTINGS, json={"rrfK": 60, "passages": 3, "maxSteps": 4}))
-    assert body(await admin.post(f"{SETTINGS}/reset", json={"group": "search"})) == defaults | {"maxSteps": 4}
-    assert body(await admin.post(f"{SETTINGS}/reset", json={"group": "all"})) == defaults
+    assert body(await admin.patch(SETTINGS, json=dict.fromkeys(defaults))) == defaults
 
 
 async def test_the_name_and_logo_reach_even_guests_who_may_not_ask(admin, guest):

@@ -60,6 +60,8 @@ _GUEST_KEY = re.compile(r"[A-Za-z0-9_-]{32}")
 
 async def check_access(connection: Connection, handler: BaseRouteHandler) -> None:
     """A guard, so a refusal comes before any body is read."""
+    if connection.scope.get("method") == "OPTIONS" and "access" not in handler.opt:
+        return  # Litestar's own handler, which only lists a path's methods.
     access = handler.opt["access"]
     if access == OPEN["access"]:
         return

@@ -920,23 +920,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/admin/settings/reset": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Reset */
-        post: operations["resetSettings"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/admin/sso": {
         parameters: {
             query?: never;
@@ -2267,7 +2250,7 @@ export interface components {
             total: number;
         };
         /** Page[SettingInfo] */
-        "Page_citewell.core.setting_groups.SettingInfo_": {
+        "Page_citewell.core.setting_fields.SettingInfo_": {
             items: components["schemas"]["SettingInfo"][];
             total: number;
         };
@@ -2464,8 +2447,6 @@ export interface components {
         /** SettingInfo */
         SettingInfo: {
             default: unknown;
-            /** @enum {string} */
-            group: "site" | "access" | "search" | "answers" | "agent" | "guardrails" | "logs";
             key: string;
             /** @enum {string} */
             kind: "boolean" | "integer" | "number" | "text" | "list" | "map";
@@ -2524,10 +2505,6 @@ export interface components {
             toolTimeoutSeconds?: number;
             /** @default 60 */
             userQuestionsPerMinute?: number;
-        };
-        /** SettingsReset */
-        SettingsReset: {
-            group: ("site" | "access" | "search" | "answers" | "agent" | "guardrails" | "logs") | "all";
         };
         /** SignedIn */
         SignedIn: {
@@ -5177,47 +5154,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_citewell.core.setting_groups.SettingInfo_"];
-                };
-            };
-        };
-    };
-    resetSettings: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["SettingsReset"];
-            };
-        };
-        responses: {
-            /** @description Request fulfilled, document follows */
-            200: {
-                headers: {
-                    "cache-control"?: string;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Settings"];
-                };
-            };
-            /** @description Bad request syntax or unsupported method */
-            400: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": {
-                        detail: string;
-                        extra?: null | {
-                            [key: string]: unknown;
-                        } | unknown[];
-                        status_code: number;
-                    };
+                    "application/json": components["schemas"]["Page_citewell.core.setting_fields.SettingInfo_"];
                 };
             };
         };
