@@ -104,4 +104,4 @@ async def chat_server(admin, models):
 
 def pytest_collection_modifyitems(items):
     """On a bare cache, one pytest process then converts the models while the other runs the tests that need none."""
-    items.sort(key=lambda item: "models" not in item.fixturenames)
+    items.sort(key=lambda item: "models" not in item.fixturenames and item.path.parent.name != "cli")

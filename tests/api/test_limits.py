@@ -74,7 +74,7 @@ async def test_guessing_is_limited_by_name_and_by_address_without_locking_the_ow
 
     office, home, elsewhere = "198.51.100.1", "198.51.100.2", "198.51.100.3"
     assert await together(tried(f"user {n}", office, right=True) for n in range(300)) == {"in": 300}
-    assert await together(tried(f"name {n}", office) for n in range(70)) == {"wrong": 60, "limited": 10}
+    assert await together(tried(f"name {n}", office) for n in range(14)) == {"wrong": 10, "limited": 4}
     assert await tried("user 7", office, right=True) == "in"
 
     assert await tried("admin", home, "laptop", right=True) == "in"

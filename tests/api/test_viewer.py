@@ -140,7 +140,7 @@ async def test_download_has_the_name_of_the_list_and_the_citation_and_never_runs
         assert response.headers["content-security-policy"].startswith("sandbox;")
 
 
-async def test_guests_are_limited_and_do_not_hold_up_a_signed_in_reader(admin, guest, monkeypatch):
+async def test_guests_are_limited_and_do_not_hold_up_a_signed_in_reader(server, admin, guest, monkeypatch):
     id = (await admin.upload("kettle.pdf", KETTLE))["id"]
     release, drawn = asyncio.Event(), []
 
@@ -164,6 +164,7 @@ async def test_guests_are_limited_and_do_not_hold_up_a_signed_in_reader(admin, g
     release.set()
     assert sum(response.is_success for response in await asyncio.gather(*crowd)) == MAX_WAITING + 1
 
+    await server.backend.redis.delete(*await server.backend.redis.keys("citewell:allowance:*"))
     monkeypatch.setattr(viewer, "GUEST_VIEWS_PER_MINUTE", 1)
     monkeypatch.setattr(viewer, "GUEST_DOWNLOADS_PER_MINUTE", 1)
     for client, expected in (guest, [200, 429]), (admin, [200, 200]):

@@ -15,6 +15,9 @@ PASSAGES = [
 ]
 
 
+pytestmark = pytest.mark.slow
+
+
 async def test_embeddings_match_sentence_transformers(models):
     from sentence_transformers import SentenceTransformer
 

@@ -14,7 +14,6 @@ from citewell.accounts.rate_limits import Allowance, RateLimits, subscriber
 
 TRIES_A_MINUTE = 10
 TRIES_A_MINUTE_BY_NAME = 30
-TRIES_A_MINUTE_BY_ADDRESS = 60
 
 _FAMILIAR_FOR = timedelta(days=90)
 _FORGIVEN_FOR = timedelta(minutes=10)
@@ -53,7 +52,7 @@ class SignInLimits:
         if not familiar:
             allowances += [
                 Allowance("wrong sign-ins to this account", name, TRIES_A_MINUTE_BY_NAME),
-                Allowance("wrong sign-ins from this address", network, TRIES_A_MINUTE_BY_ADDRESS),
+                Allowance("wrong sign-ins from this address", network, TRIES_A_MINUTE),
             ]
         if fresh_start := await self._redis.get(_key(f"forgiven {name}")):
             allowances = [replace(each, who=f"{each.who} {fresh_start!s}") for each in allowances]

@@ -1,36 +1,12 @@
-"""Settles what a request leaves unsaid: what is added up, what is listed, and what "top" is measured by."""
+"""Settles what a request leaves unsaid: what is added up, what is listed, and what is ranked."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from citewell.business_data.plain.catalog import Catalog
 from citewell.business_data.plain.joins import goes_up
-from citewell.business_data.plain.request import (
-    Amount,
-    Compared,
-    Condition,
-    Function,
-    Has,
-    Is,
-    NoReadingError,
-    Noun,
-    Request,
-)
+from citewell.business_data.plain.request import Amount, Compared, Has, Is, NoReadingError, Noun, Outline, Request
 from citewell.business_data.plain.senses import Attribute, Entity, Extreme, Formula, is_same_column
-
-
-@dataclass
-class Outline:
-    nouns: list[Noun]
-    """Groups where there are amounts, and else the columns of a listing."""
-    amounts: list[Amount]
-    conditions: list[Condition]
-    having: list[Compared] = field(default_factory=list)
-    order: Amount | None = None
-    """With no function, it orders single rows."""
-    limit: int | None = None
-    limit_within: list[Noun] = field(default_factory=list)
-    overall: Function | None = None
-    cost: float = 0
+from citewell.business_data.plain.yardsticks import usual_order
 
 
 def outline_of(request: Request, catalog: Catalog) -> Outline:
@@ -56,9 +32,9 @@ class _Outlining:
             self._group()
         else:
             outline.nouns = list(dict.fromkeys([*self._request.groups, *outline.nouns]))
-            if (not outline.nouns and (tables := self._filtered_tables() if self._request.is_listed else [])) or (
-                not outline.nouns and self._request.asks_for_contents and (tables := self._contents())
-            ):
+            tables = self._filtered_tables() if self._request.is_listed else []
+            tables = tables or (self._contents() if self._request.asks_for_contents else [])
+            if tables and not outline.nouns:
                 outline.nouns, outline.cost = [Entity(tables[0])], outline.cost + 2
         if not outline.nouns and not outline.amounts:
             raise NoReadingError("Say what you would like to know about it.")
@@ -140,7 +116,7 @@ class _Outlining:
             outline.limit_within = request.groups
         if subject is None and not request.extreme and request.groups:
             subject = request.groups[0]
-        order = self._with_target(request.order or self._usual_order(subject))
+        order = self._with_target(request.order or usual_order(subject, request, outline, self._catalog))
         target = order.target
         assert target
         figures = [noun for noun in outline.nouns if not isinstance(noun, Entity)]
@@ -181,67 +157,11 @@ class _Outlining:
             return
         if order.function is None and not is_additive:
             raise NoReadingError
-        if (
-            order.function == "count"
-            and is_own
-            and isinstance(target, Entity)
-            and target.table == getattr(subject, "table", None)
-            and not getattr(subject, "role", None)
-        ):
+        if order.function == "count" and isinstance(subject, Entity) and not subject.role and target == subject:
             raise NoReadingError
         outline.order = self._completed(order)
         if outline.order not in map(self._completed, outline.amounts):
             outline.amounts.insert(0, outline.order)
-
-    def _usual_order(self, subject: Noun | None) -> Amount:
-        request, catalog, extreme = self._request, self._catalog, self._request.extreme
-        assert extreme
-        entities = [noun.table for noun in self._outline.nouns if isinstance(noun, Entity)]
-        table = entities[-1] if entities else getattr(subject, "table", None)
-        if extreme.target:
-            ways = catalog.joins.paths(extreme.target.table, table) if table else [()]
-            if not any(goes_up(way) and len(way) <= 1 for way in ways):
-                raise NoReadingError
-            return Amount(None, extreme.target)
-        if extreme.kind == "time":
-            dates = [noun for noun in self._outline.nouns if isinstance(noun, Attribute) and self._is_date(noun)]
-            column = catalog.tables[table].date if table else None
-            own = Attribute(table, column) if table and column else None
-            if date := request.date or own or next(iter(dates), None):
-                return Amount(None, date)
-        elif self._outline.amounts:
-            return self._outline.amounts[0]
-        elif extreme.kind == "popularity" or (request.sale and extreme.kind in ("amount", "frequency")):
-            self._outline.cost += 0.2
-            lines = [catalog.quantity_of(each) for each in catalog.lines]
-            if len(lines) == 1:
-                return Amount("sum", lines[0])
-            if subject and not lines:
-                return Amount("count", self._counted_for(subject))
-        elif extreme.kind in ("frequency", "amount") and subject:
-            return Amount("count", self._counted_for(subject))
-        elif extreme.kind in ("size", "rank"):
-            self._outline.cost += 1
-            if entities and table and not catalog.tables[table].labels and (worth := catalog.amount_of(table)):
-                return Amount(None, worth)
-            earnings = [each for each in catalog.defined if each.name.lower() == "revenue"] or catalog.revenues
-            if subject and len(earnings) == 1 and (extreme.kind == "rank" or self._pays(subject, earnings[0])):
-                return Amount(None, earnings[0])
-        raise NoReadingError("Say what to rank by, as in “by number of …” or “by total …”.")
-
-    def _pays(self, subject: Noun, revenue: Formula) -> bool:
-        header = self._catalog.header_of(revenue.table) or revenue.table
-        return isinstance(subject, Entity) and subject.table in self._catalog.parents(header)
-
-    def _counted_for(self, subject: Noun) -> Entity:
-        named = [noun for noun in self._outline.nouns if isinstance(noun, Entity) and noun != subject]
-        named += [c.what for c in self._outline.conditions if isinstance(c, Has) and isinstance(c.what, Entity)]
-        if named or isinstance(subject, Attribute):
-            return next(iter(named), Entity(getattr(subject, "table", "")))
-        children = self._catalog.children(subject.table) if isinstance(subject, Entity) else []
-        if len(children) != 1:
-            raise NoReadingError("Say what to count.")
-        return Entity(children[0])
 
     def _add_up_figures(self) -> None:
         """ "Weight by carrier" is a total, but "the weight of each parcel" is a listing."""

@@ -6,9 +6,10 @@ import sqlglot
 from sqlglot import exp
 
 from citewell.business_data.plain.catalog import Catalog
-from citewell.business_data.plain.joins import Path, Step, goes_up, path_cost, step_cost
+from citewell.business_data.plain.costs import query_cost
+from citewell.business_data.plain.joins import Path, Step, goes_up, path_cost
 from citewell.business_data.plain.lexicon import role_words
-from citewell.business_data.plain.outlining import Outline, outline_of
+from citewell.business_data.plain.outlining import outline_of
 from citewell.business_data.plain.query import (
     Bound,
     Computed,
@@ -33,14 +34,12 @@ from citewell.business_data.plain.request import (
     Is,
     NoReadingError,
     Noun,
+    Outline,
     Request,
 )
 from citewell.business_data.plain.senses import Attribute, Entity, Formula, Grain, Link
 
 _MOST_DETAILS = 12
-_WHOLE_FOR_A_PART, _UNLIKELY, _ASIDE = 2.0, 2.0, 0.8
-_LONGEST_ASIDE = 2
-"""Steps to a table that a question names and does nothing with."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,9 @@ class _Planning:
             outline.overall,
         )
         query = replace(query, filters=self._needed(filters, query))
-        return Plan(query, outline.cost + self._cost(query))
+        return Plan(
+            query, outline.cost + query_cost(query, outline, self._catalog, is_about_sales=request.sale is not None)
+        )
 
     def _choose_base(self) -> str:
         outline = self._outline
@@ -298,26 +299,6 @@ class _Planning:
         if len(alternatives) > len(set(alternatives)):
             raise NoReadingError
         return tuple(dict.fromkeys(kept))
-
-    def _cost(self, query: Query) -> float:
-        steps = {path[:end] for path in query.paths() for end in range(1, len(path) + 1)}
-        cost = sum(map(step_cost, steps))
-        if any(measure.function == "sum" for measure in query.measures):
-            cost += _WHOLE_FOR_A_PART * any(not goes_up(column.path) for column in query.columns)
-        for each in query.filters:
-            if isinstance(each.test, OneOf) and self._is_counted_by_own_name(each.test.fields[0], query):
-                cost += _UNLIKELY
-            elif isinstance(each.test, Exists) and not self._request.sale:
-                if len(each.path) > _LONGEST_ASIDE:
-                    raise NoReadingError
-                cost += _ASIDE
-        return cost
-
-    def _is_counted_by_own_name(self, field: Field, query: Query) -> bool:
-        table = field.attribute.table
-        is_counted = not field.path and Measure("count", None) in query.measures
-        is_listed = self._outline.nouns == [Entity(table)] and (query.overall or not (query.measures or field.path))
-        return bool(is_counted or is_listed) and field.attribute.column in self._catalog.tables[table].labels
 
     def _is_figure(self, operand: Operand | Measure | None) -> bool:
         return isinstance(operand, Computed) or (

@@ -98,3 +98,20 @@ class Request:
     is_averaged: bool = False
     """Over its groups."""
     cost: float = 0
+
+
+@dataclass
+class Outline:
+    """A request with nothing left unsaid."""
+
+    nouns: list[Noun]
+    """Groups where there are amounts, and else the columns of a listing."""
+    amounts: list[Amount]
+    conditions: list[Condition]
+    having: list[Compared] = field(default_factory=list)
+    order: Amount | None = None
+    """With no function, it orders single rows."""
+    limit: int | None = None
+    limit_within: list[Noun] = field(default_factory=list)
+    overall: Function | None = None
+    cost: float = 0

@@ -227,6 +227,9 @@ class _Words:
         notes = []
         if query.measures and not all(goes_up(each.path) for each in query.columns):
             notes.append(f"Each {base} counts once in every group that it belongs to.")
+        is_summed = any(each.function == "sum" for each in query.measures)
+        if is_summed and not all(goes_up(each.path) for each in query.filters):
+            notes.append(f"The whole of each {base} that matches is counted.")
         is_low = (query.order and not query.is_descending) or query.overall == "average"
         is_low = is_low or any(
             isinstance(each.test, Bound) and each.test.operator in ("<", "<=") for each in query.having
