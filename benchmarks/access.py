@@ -30,7 +30,6 @@ DOCUMENTS, CHUNKS_EACH, TOPICS = 1000, 100, 100
 DIMENSIONS, INTRINSIC_DIMENSIONS = 384, 48
 QUERIES, DEPTH = 50, 20
 TARGET = 0.95
-"""With 1% visible."""
 
 OPEN, CLOSED, READERS, OTHERS = (uuid4() for _ in range(4))
 READER = AccessScope.of(is_admin=False, is_signed_in=True, group_ids=[READERS], edits=[])
@@ -141,7 +140,7 @@ async def run(database: Database) -> None:
     for label, visible, by_narrowing in cases:
         await show_only(database, [corpus.document_ids[each] for each in visible], by_narrowing=by_narrowing)
         recall = await measure(database, corpus, label, visible)
-        if recall < TARGET and len(visible) == DOCUMENTS // 100:
+        if recall < TARGET:
             raise SystemExit(f"{label}: recall is below {TARGET}.")
 
 

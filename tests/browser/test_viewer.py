@@ -73,6 +73,9 @@ async def test_web_page_is_read_as_text_and_followed_as_it_changes_and_goes(page
     document = await admin.upload(name, PAGE.format(dishes=DISHES, hour="seven"))
     await page.goto("/")
 
+    # First, because a sign-in clears the other tabs.
+    other_tab = await page.context.new_page()
+    await open_admin(other_tab)
     answer, viewer = await open_source(page, "When does the canteen open?", name)
     await expect(viewer.locator("mark")).to_have_text("The canteen opens at seven in the morning.")
     await expect(viewer.locator("mark")).to_be_in_viewport()
@@ -97,8 +100,7 @@ async def test_web_page_is_read_as_text_and_followed_as_it_changes_and_goes(page
     await page.reload()
     await expect(answer).to_contain_text("The source has changed since this answer")
 
-    other_tab = await page.context.new_page()
-    await open_admin(other_tab)
+    await other_tab.reload()
     await button(other_tab, f"Open {name}").click()
     await expect(other_tab.get_by_role("dialog", name="Document")).to_contain_text("opens at nine")
 

@@ -81,10 +81,12 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
         )
         # Only this expression is indexed, so the planner cannot turn the exact scan below into an approximate one.
         indexed = cast(ChunkEmbedding.embedding, HALFVEC(probe.generation.dimensions))
-        found = await _closest(session, probe, probe.distance(indexed), shown, limit)
-        # The graph walk gives up when it meets little but hidden chunks.
-        if len(found) == limit:
-            return found
+        # Among hidden chunks the walk meets visible ones out of order, so it goes on until it has a full list of them.
+        wanted = max(limit, _EF_SEARCH)
+        found = await _closest(session, probe, probe.distance(indexed), shown, wanted)
+        # It gives up when it meets little but hidden chunks.
+        if len(found) == wanted:
+            return found[:limit]
     if visible <= _FEW_CHUNKS:
         # The planner cannot tell how small the open collections are, and would read every vector. An array it expects
         # to be short.
