@@ -54,6 +54,11 @@ async def test_an_unknown_verb_is_named_and_can_be_left_out(nursery):
     assert await nursery.rows(reading.choices[-1].question) == [(2,)]
 
 
+async def test_a_follow_up_to_no_query_is_left_to_the_documents_first(nursery):
+    assert (await nursery.read("And white plants?")).is_bare
+    assert not (await nursery.read("Which plants are white?")).is_bare
+
+
 async def test_top_with_no_number_gives_ten(nursery):
     rows = await nursery.rows("top months by revenue")
     assert len(rows) == 10 < len({(each.day.year, each.day.month) for each in DELIVERIES})

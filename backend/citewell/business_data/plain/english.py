@@ -37,7 +37,7 @@ LIGHT_WORDS = phrases(
     result, report, chart, graph, plot, breakdown, distribution, trend, overview, summary, detail, information, info,
     single, individual, respective, corresponding, along, together, across, among, over, under, through, via, worth,
     value, amount, cost, charge, fee, bill, kind, type, sort of, thanks, hi, hello, hey, quick, way, time, inclusive,
-    current, whole, entire, full, if, file, address, list every, show every, ones, very, go out, went out, sent out,
+    current, whole, entire, full, if, list every, show every, ones, very, go out, went out, sent out,
     how big, how large, post, obtain, present"""
 )
 # "Can" and "should" alone ask about rules, which documents hold.

@@ -102,6 +102,8 @@ class Interpreter:
         is_bare = not (request.amounts or request.groups or request.order or request.extreme or request.is_listed)
         is_bare = is_bare and len(thread) == 1 and all(isinstance(each, Has) for each in request.conditions)
         is_bare = is_bare and not any(re.match(r"total|how ", each.text.lower()) for each in best.mentions)
+        # "And sick leave?" goes on from the turn before, which was not about this data.
+        is_bare = is_bare or (len(thread) == 1 and re.match(r"and |(what|how) about ", thread[0].lower()) is not None)
         return Understood(sql, words, partial(sentence, best.query, catalog), thread, is_bare=is_bare)
 
     def _tie(self, links: Links, candidates: list[Candidate]) -> Unclear:
