@@ -64,8 +64,9 @@ class Interpreter:
             word for word in unknown if word in question[:1].lower() + question[1:] and _may_be_a_noun(word, question)
         ]
         guesses = {word: await self._guesser.guess(word, links.tables(), models) for word in nouns}
-        meanings = {word: guess.meanings for word, guess in guesses.items()}
-        return await asyncio.to_thread(self._linker.link, question, today, meanings), guesses
+        if meanings := {word: guess.meanings for word, guess in guesses.items() if guess.meanings}:
+            links = await asyncio.to_thread(self._linker.link, question, today, meanings)
+        return links, guesses
 
     async def _last_request(self, thread: Sequence[str], today: date, models: WordModels | None) -> Request | None:
         """Read again, so that a stored conversation holds only text, and follows the policy as it is now."""

@@ -44,7 +44,7 @@ def _merge_repeats(phrase: Phrase) -> None:
                 continue
             if isinstance(one, Formula) and one == two and (other.is_hint or not item.is_hint):
                 phrase.take(other)
-            elif isinstance(one, Attribute) and isinstance(two, Attribute) and is_same_column(one, two):
+            elif isinstance(two, Attribute) and is_same_column(one, two):
                 is_unit = other.lead == "in" or (two.unit and not phrase.before(other).text[-1:].isdigit())
                 if not item.is_hint and (other.is_hint or is_unit):
                     item.sense = two if two.unit else one
@@ -90,9 +90,7 @@ def _take_kind(phrase: Phrase, item: Item, value: Value, request: Request, catal
     """The noun in "the colour red" or "the Acme account"."""
     is_name = value.columns[0] in catalog.tables[value.table].labels
     for other in phrase:
-        is_its_column = isinstance(other.sense, Attribute) and is_same_column(
-            other.sense, Attribute(value.table, value.columns[0])
-        )
+        is_its_column = is_same_column(other.sense, Attribute(value.table, value.columns[0]))
         if is_its_column and (other.is_hint or other.is_verb):
             request.cost += _FITS
             phrase.take(other)

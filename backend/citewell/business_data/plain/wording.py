@@ -105,7 +105,7 @@ def sentence(query: Query, catalog: Catalog, table: ResultTable) -> str:
         end = words.end()
         more = f", of {len(rows):,} in all" if len(rows) > _MOST_NAMED else ""
         return f"{_capital(end)} {words.short(query.order)}: {first}{more}."
-    count = f"{'More than ' * table.is_cut}{len(rows):,} {'row' if len(rows) == 1 else 'rows'}"
+    count = _row_count(table)
     if query.measures and len(rows) > _MOST_NAMED and not table.is_cut and table.kinds[width] == "number":
         highest = max(rows, key=lambda row: _size(row[width]))
         return f"{count}. The {words.short(query.measures[0])} is highest for {named(highest)}."
@@ -116,11 +116,11 @@ def count_sentence(table: ResultTable) -> str:
     """For SQL whose meaning is not known."""
     if len(table.rows) == 1 and len(table.columns) == 1:
         return f"The result is {_cell(table.rows[0][0])}."
-    return (
-        f"{'More than ' * table.is_cut}{len(table.rows):,} {'row' if len(table.rows) == 1 else 'rows'}."
-        if table.rows
-        else _NOTHING
-    )
+    return f"{_row_count(table)}." if table.rows else _NOTHING
+
+
+def _row_count(table: ResultTable) -> str:
+    return f"{'More than ' * table.is_cut}{len(table.rows):,} {'row' if len(table.rows) == 1 else 'rows'}"
 
 
 class _Words:
