@@ -31,7 +31,7 @@ class Bench:
     async def record(self, action, **entry):
         self.audited.append((entry["target"], entry["outcome"]))
 
-    async def note(self, arguments):
+    async def note(self, arguments, _):
         self.queries.append(arguments["query"])
         return "Leave is 25 days."
 
@@ -117,7 +117,7 @@ async def test_the_budget_cuts_a_hung_tool_and_a_hung_model(bench):
 async def test_calls_run_in_parallel_and_their_results_become_sources(bench):
     together = asyncio.Barrier(3)
 
-    async def meet(arguments):
+    async def meet(arguments, _):
         await together.wait()
         return arguments["query"] * 100_000
 
@@ -133,7 +133,7 @@ async def test_whatever_goes_wrong_in_a_tool_goes_back_to_the_model(bench):
                 raise BlockedError("That is off limits.")
             return await proceed(call)
 
-    async def fail(arguments):
+    async def fail(arguments, _):
         if arguments["query"] == "slow":
             await asyncio.Event().wait()
         raise OSError("password=hunter2")

@@ -15,6 +15,7 @@ from citewell.models.chat import Image
 from citewell.retrieval.evidence import Hit
 from citewell.runs.attachments import decode_images
 from citewell.runs.callers import Caller
+from citewell.runs.channels import PLAIN, Channel
 from citewell.runs.conversations import Conversations
 from citewell.runs.live import LiveRun
 from citewell.runs.runs import Runs
@@ -45,6 +46,7 @@ class Assistant:
         *,
         conversation_id: UUID | None = None,
         images: Sequence[str] = (),
+        channel: Channel = PLAIN,
     ) -> LiveRun:
         """Images are data URLs."""
         is_wordless = bool(images) and not question.strip()

@@ -7,6 +7,7 @@ from msgspec import field
 
 from citewell.core.results import Choice, ResultTable
 from citewell.core.shapes import Shape
+from citewell.core.waiting import PendingInput
 
 Outcome = Literal["answered", "not_found", "needs_input", "stopped", "failed"]
 Verdict = Literal["supported", "unsupported", "general"]
@@ -72,6 +73,8 @@ class Reply(Shape, frozen=True):
     table: ResultTable | None = None
     choices: list[Choice] = field(default_factory=list)
     """With `needs_input`."""
+    pending: list[PendingInput] = field(default_factory=list)
+    """With `needs_input`: what the run waits for."""
 
     @property
     def is_grounded(self) -> bool:

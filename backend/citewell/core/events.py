@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from citewell.core.answers import Answer, Citation, ContextUse, SentenceCheck
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
+from citewell.core.waiting import PendingInput
 
 StageName = Literal["rewrite", "search", "rerank", "gate", "read", "images", "write", "check", "query"]
 Guard = Literal[
@@ -47,6 +48,11 @@ class ToolCallEvent(Shape, frozen=True, tag="tool-call"):
     arguments: str
 
 
+class ToolProgressEvent(Shape, frozen=True, tag="tool-progress"):
+    call_id: str
+    text: str
+
+
 class ToolResultEvent(Shape, frozen=True, tag="tool-result"):
     call_id: str
     name: str
@@ -67,6 +73,10 @@ class SourceEvent(Shape, frozen=True, tag="source"):
 
 class TableEvent(Shape, frozen=True, tag="table"):
     table: ResultTable
+
+
+class InputRequiredEvent(Shape, frozen=True, tag="input-required"):
+    input: PendingInput
 
 
 class TokenEvent(Shape, frozen=True, tag="token"):
@@ -99,10 +109,12 @@ Event = (
     | StageEvent
     | ThinkingEvent
     | ToolCallEvent
+    | ToolProgressEvent
     | ToolResultEvent
     | GuardEvent
     | SourceEvent
     | TableEvent
+    | InputRequiredEvent
     | TokenEvent
     | RetractEvent
     | CheckEvent

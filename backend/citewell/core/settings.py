@@ -33,6 +33,14 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     """Model calls for one answer."""
     time_budget_seconds: Annotated[float, Meta(ge=1, le=3600)] = 90
     tool_timeout_seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 30
+    tool_hosts: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=500)] = field(
+        default_factory=list
+    )
+    """The only hosts that tools may reach."""
+    approval_hours: Annotated[float, Meta(ge=0.0001, le=8760)] = 24
+    """A confirmation or an approval expires after this long."""
+    approver_groups: Annotated[list[Phrase], Meta(max_length=100)] = field(default_factory=list)
+    """Their members approve high-risk calls, as admins do."""
     max_similar_calls: Annotated[int, Meta(ge=1, le=20)] = 2
     max_retrieval_misses: Annotated[int, Meta(ge=1, le=20)] = 3
     show_details: bool = True

@@ -9,6 +9,7 @@ from citewell.business_data.schema import Schema
 from citewell.core.sayings import say
 from citewell.core.text import typed
 from citewell.models.chat import ToolSpec
+from citewell.tools.context import ToolContext
 from citewell.tools.tool import Tool
 
 _MAX_LENGTH = 1000
@@ -31,7 +32,7 @@ _PARAMETERS = {
 def business_data_tool(datasets: Sequence[Dataset], ask: Callable[[str, str | None], Awaitable[str]]) -> Tool:
     """`ask` takes the question and the source's name, and writes the result out as a numbered source."""
 
-    async def run(arguments: dict[str, Any]) -> str:
+    async def run(arguments: dict[str, Any], _: ToolContext) -> str:
         question = typed(arguments["question"], what="question", max_length=_MAX_LENGTH)
         return await ask(question, arguments.get("source", "").strip() or None)
 

@@ -15,6 +15,7 @@ from citewell.core.errors import CitewellError, InvalidInputError, NotFoundError
 from citewell.core.events import Emit, ToolCallEvent, ToolResultEvent
 from citewell.core.text import storable
 from citewell.models.chat import ToolCall
+from citewell.tools.context import ToolContext
 from citewell.tools.tool import Tool
 
 CallTool = Callable[[ToolCall], Awaitable[str]]
@@ -85,7 +86,8 @@ class Executor:
         arguments = arguments_of(call)
         if error := best_match(Draft202012Validator(tool.spec.parameters).iter_errors(arguments)):
             raise InvalidInputError(f"The arguments do not fit the schema at {error.json_path}: {error.message}")
-        return await tool.run(arguments)
+        assert tool.run
+        return await tool.run(arguments, ToolContext(call_id=call.id))
 
 
 def arguments_of(call: ToolCall) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from citewell.retrieval.evidence import Hit
 from citewell.retrieval.gate import admit_for_model
 from citewell.retrieval.parts import AmbiguousNameError, Parts
 from citewell.retrieval.retriever import Retriever
+from citewell.tools.context import ToolContext
 from citewell.tools.tool import Tool
 
 _MAX_LENGTH = 1000
@@ -55,7 +56,7 @@ class KnowledgeTools:
     def all(self) -> list[Tool]:
         return [Tool(_SEARCH, self._search, retrieves=True), Tool(_READ, self._read, retrieves=True)]
 
-    async def _search(self, arguments: dict[str, Any]) -> str:
+    async def _search(self, arguments: dict[str, Any], _: ToolContext) -> str:
         query = typed(arguments["query"], what="query", max_length=_MAX_LENGTH)
         evidence = await self.retriever.find(
             query, earlier=[], scope=self.scope, settings=self.settings, emit=lambda _: None
@@ -65,7 +66,7 @@ class KnowledgeTools:
             return f"No document names {admission.unknown_code}. Do not answer from a similar code."
         return self.present(admission.hits) or "Nothing in the knowledge base is about this."
 
-    async def _read(self, arguments: dict[str, Any]) -> str:
+    async def _read(self, arguments: dict[str, Any], _: ToolContext) -> str:
         name, number = typed(arguments["name"], what="name", max_length=_MAX_LENGTH), int(arguments.get("part", 1))
         try:
             part = await self.parts.read(self.scope, name, number, length=self.part_length)

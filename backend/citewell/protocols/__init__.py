@@ -1,0 +1,1 @@
+"""Open protocols over the one pipeline: OpenAI's chat completions, MCP and A2A."""

@@ -1,0 +1,8 @@
+"""Runs that wait, and what they wait for."""
+
+revision = "0013"
+down_revision = "0012"
+
+
+def upgrade() -> None:
+    pass

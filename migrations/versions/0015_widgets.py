@@ -1,0 +1,8 @@
+"""Widgets, with their origins and collections."""
+
+revision = "0015"
+down_revision = "0014"
+
+
+def upgrade() -> None:
+    pass
