@@ -13,6 +13,7 @@ ADMITTED = {
     "anyone": ASKERS | {"guest"},
     "guests": ASKERS | {"guest"},
     "signed-in": ASKERS,
+    "bearers": ASKERS,
     "sessions": {"member", "editor"},
     "editors": {"editor", "editor's documents key", "admin key"},
     "admins": {"admin key"},

@@ -26,6 +26,8 @@ ANYONE = {"access": "anyone"}
 """Guests pass even while guest access is off, so the handler must then give nothing away."""
 GUESTS = {"access": "guests"}
 SIGNED_IN = {"access": "signed-in"}
+BEARERS = {"access": "bearers"}
+"""For programs: a sign-in token or an API key as the bearer. A cookie does not count."""
 SESSIONS = {"access": "sessions"}
 """Signed in, and not by an API key."""
 EDITORS = {"access": "editors"}
@@ -47,6 +49,7 @@ RULES = {
     ANYONE["access"]: Rule("ask", admits_guests=True),
     GUESTS["access"]: Rule("ask", admits_guests=True),
     SIGNED_IN["access"]: Rule("ask"),
+    BEARERS["access"]: Rule("ask"),
     SESSIONS["access"]: Rule(None),
     EDITORS["access"]: Rule("documents", ("admin", "editor")),
     ADMINS["access"]: Rule("admin", ("admin",)),
@@ -65,6 +68,8 @@ async def check_access(connection: Connection, handler: BaseRouteHandler) -> Non
     access = handler.opt["access"]
     if access == OPEN["access"]:
         return
+    if access == BEARERS["access"] and not _bearer(connection):
+        raise NotSignedInError("Send an API key or a sign-in token as `Authorization: Bearer`.")
     rule = RULES[access]
     backend: Backend = connection.app.state.backend
     account, key = await _identify(backend, connection)

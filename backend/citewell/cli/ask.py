@@ -15,8 +15,9 @@ from rich.text import Text
 from citewell.api.backend import Backend
 from citewell.assistant.data.desk import Where
 from citewell.cli.terminal import printable
-from citewell.core.answers import Answer, Citation
+from citewell.core.answers import Answer
 from citewell.core.languages import Language, best_language
+from citewell.core.places import place_of
 from citewell.core.results import ResultTable
 from citewell.core.sayings import say, speaking
 from citewell.runs.callers import OPERATOR
@@ -59,11 +60,11 @@ def _show(answer: Answer) -> None:
     if answer.citations:
         click.echo(f"\n{say('heading_sources')}")
         for citation in answer.citations:
-            click.echo(f"[{citation.number}] {_place(citation)}")
+            click.echo(f"[{citation.number}] {printable(place_of(citation))}")
     if answer.nearest:
         click.echo(f"\n{say('heading_nearest')}")
         for citation in answer.nearest:
-            click.echo(f"- {_place(citation)}")
+            click.echo(f"- {printable(place_of(citation))}")
 
 
 def _show_table(result: ResultTable, console: Console) -> None:
@@ -78,16 +79,3 @@ def _show_table(result: ResultTable, console: Console) -> None:
     if result.is_cut:
         click.echo(say("rows_cut", count=len(result.rows)) + "\n")
     click.echo(printable(result.sql))
-
-
-def _place(citation: Citation) -> str:
-    location = citation.location
-    parts = [" › ".join(filter(None, [citation.document, location.part, *citation.heading]))]
-    if citation.page:
-        parts.append(say("slide", number=citation.page) if location.slide else say("page", number=citation.page))
-    if location.sheet and location.sheet not in citation.heading:
-        parts.append(say("sheet", name=location.sheet))
-    if location.first_row:
-        first, last = location.first_row, location.last_row
-        parts.append(say("row", number=first) if first == last else say("rows", first=first, last=last))
-    return printable(", ".join(parts))
