@@ -1,6 +1,7 @@
 """What the operator sets before start, through `CITEWELL_*` variables and flags."""
 
 import os
+import re
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Literal
@@ -31,6 +32,9 @@ class Config(BaseSettings):
     files_url: str | None = Field(default=None, repr=False)
     sync_roots: str = ""
     middleware: str = ""
+    tools: str = ""
+    base_path: str = ""
+    """Empty, or like /kb."""
     trusted_proxies: str = ""
     environment: Literal["development", "production"] | None = None
     secret_key: SecretStr | None = None
@@ -51,6 +55,14 @@ class Config(BaseSettings):
             return ",".join(str(ip_network(each, strict=False)) for each in listed.replace(",", " ").split())
         except ValueError as error:
             raise SetupError(f"CITEWELL_TRUSTED_PROXIES: {error}. Give a list like 127.0.0.1,10.0.0.0/8.") from None
+
+    @field_validator("base_path")
+    @classmethod
+    def _path(cls, given: str) -> str:
+        path = f"/{given.strip().strip('/')}".rstrip("/")
+        if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
+            raise SetupError(f"CITEWELL_BASE_PATH is “{given}”. Give only a path, like /kb or /apps/citewell.")
+        return path
 
     @field_validator("environment", mode="before")
     @classmethod
