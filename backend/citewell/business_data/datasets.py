@@ -149,4 +149,5 @@ def _may_ask(caller: Asker) -> ColumnElement[bool]:
         DataSourceGroup.source_id == DataSource.id, among(DataSourceGroup.group_id, scope.group_ids)
     )
     reads_document = or_(DataSource.document_id.is_(None), DataSource.document_id.in_(scope.document_ids()))
-    return scope.admits(DataSource.visibility, is_in_group) & reads_document
+    is_granted = among(DataSource.id, scope.grant.data_sources) if scope.grant else true()
+    return scope.admits(DataSource.visibility, is_in_group) & reads_document & is_granted

@@ -28,6 +28,15 @@ GroupIds = SQLColumnExpression[list[UUID]] | SQLColumnExpression[list[UUID] | No
 
 
 @dataclass(frozen=True)
+class Grant:
+    """All that can be reached through a widget, whoever asks."""
+
+    collections: tuple[UUID, ...] = ()
+    data_sources: tuple[UUID, ...] = ()
+    tools: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class AccessScope:
     """A guest's, unless told otherwise."""
 
@@ -39,6 +48,7 @@ class AccessScope:
     is_managing: bool = False
     collections: tuple[str, ...] | None = None
     """Names that the asker narrowed the search to."""
+    grant: Grant | None = None
 
     @classmethod
     def of(cls, *, is_admin: bool, is_signed_in: bool, group_ids: Iterable[UUID], edits: Iterable[UUID]) -> Self:
@@ -80,6 +90,8 @@ class AccessScope:
         return or_(visibility != "private", is_in_group) if self.is_signed_in else visibility == "public"
 
     def _is_open(self, collection_id: SQLColumnExpression[UUID], reads: ColumnElement[bool]) -> ColumnElement[bool]:
+        if self.grant:
+            return among(collection_id, self.grant.collections) & reads
         if self.sees_private:
             return true()
         edits = among(collection_id, self.edits) if self.edits else false()

@@ -1,10 +1,33 @@
 """Who a run works for."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from citewell.accounts.users import Account
 from citewell.core.languages import Language
+from citewell.core.shapes import Shape
 from citewell.knowledge.access import EVERYTHING, AccessScope
+
+VISITOR_MARK = "widget:"
+"""Begins a visitor's guest key, and can begin no other."""
+
+
+class Visitor(Shape, frozen=True):
+    """Someone on a page that embeds a widget."""
+
+    widget_id: UUID
+    origin: str
+    subject: str | None = None
+    """The host's id for them, if it vouched for them."""
+    name: str | None = None
+    groups: tuple[str, ...] = ()
+    """As the host claimed them."""
+
+    @property
+    def label(self) -> str:
+        """The origin comes first and the whole is in brackets, so that a host cannot pass for one of the users."""
+        who = f"{self.name}, {self.subject}" if self.name else self.subject or "visitor"
+        return f"({self.origin}: {who})"
 
 
 @dataclass(frozen=True)
@@ -17,6 +40,7 @@ class Caller:
     address: str | None = None
     key_prefix: str | None = None
     """The visible start of the API key that stands in for the account, if one does."""
+    visitor: Visitor | None = None
 
     @property
     def is_admin(self) -> bool:

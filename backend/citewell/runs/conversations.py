@@ -15,7 +15,7 @@ from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Conversation, Run, RunImage
 from citewell.models.chat import Image
-from citewell.runs.callers import Caller
+from citewell.runs.callers import VISITOR_MARK, Caller
 from citewell.runs.image_quota import check_image_quota
 
 MAX_TITLE_LENGTH = 200
@@ -160,8 +160,11 @@ def _begun_by(caller: Caller) -> ColumnElement[bool]:
 
 
 def _open_to(caller: Caller) -> ColumnElement[bool]:
-    """A guest's conversation is open to whoever knows its id."""
-    return or_(Conversation.owner_id.is_(None), _begun_by(caller))
+    """A guest's conversation is open to whoever knows its id. One in a widget is its visitor's alone."""
+    if caller.visitor:
+        return _begun_by(caller)
+    is_a_visitors = func.coalesce(Conversation.guest_key, "").startswith(VISITOR_MARK)
+    return or_(Conversation.owner_id.is_(None) & ~is_a_visitors, _begun_by(caller))
 
 
 def _the_one(caller: Caller, conversation_id: UUID) -> ColumnElement[bool]:
