@@ -35,6 +35,7 @@ class Config(BaseSettings):
     tools: str = ""
     base_path: str = ""
     """Empty, or like /kb."""
+    tools_file: Path | None = None
     trusted_proxies: str = ""
     environment: Literal["development", "production"] | None = None
     secret_key: SecretStr | None = None
