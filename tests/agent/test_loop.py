@@ -109,7 +109,7 @@ async def test_the_forced_answer_is_the_last_of_twenty_steps(bench):
 async def test_the_budget_cuts_a_hung_tool_and_a_hung_model(bench):
     bench.service.script(find("leave"), Say(hang=True))
     with pytest.raises(NoAnswerError, match="in time"):
-        await bench.answer(lambda _: asyncio.Event().wait(), time_budget_seconds=3)
+        await bench.answer(lambda *_: asyncio.Event().wait(), time_budget_seconds=3)
     assert (bench.guards, [result.ok for result in bench.of(ToolResultEvent)]) == (["time-budget"], [False])
     await asyncio.wait_for(bench.service.asked()[-1].closed.wait(), 2)
 

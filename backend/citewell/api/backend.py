@@ -15,6 +15,7 @@ from citewell.accounts.sessions import Sessions
 from citewell.accounts.sign_in_limits import SignInLimits
 from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
+from citewell.assistant.executors import Executors
 from citewell.assistant.memory.memory import Memory
 from citewell.business_data.connections import Connections
 from citewell.business_data.datasets import Datasets
@@ -76,4 +77,5 @@ class Backend:
     records: Records
     memory: Memory
     runs: Runs
+    executors: Executors
     assistant: Assistant

@@ -1,6 +1,6 @@
 """What a written answer may cite, numbered as the model sees it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from uuid import UUID
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from citewell.core.answers import Citation, Place
 from citewell.core.results import Cell, ResultTable
+from citewell.models.chat import ToolCall
 from citewell.retrieval.evidence import Hit
 
 _MOST_ROWS_SHOWN = 50
@@ -40,6 +41,10 @@ class Source:
     citation: Citation
     """Its quote is the whole text, or a query's SQL."""
     rows: QueryRows | None = None
+    call: ToolCall | None = None
+    """For a tool's result."""
+    ok: bool = True
+    """False for the report that an agreed call failed, or that a call was not agreed to."""
 
     @property
     def number(self) -> int:
@@ -67,10 +72,10 @@ def cite_query(number: int, table: ResultTable) -> Citation:
 class Sources:
     """Those of one run. A passage keeps its number however often it is found."""
 
-    def __init__(self, documents: set[UUID] | None = None) -> None:
+    def __init__(self, documents: set[UUID] | None = None, known: Iterable[Source] = ()) -> None:
         self.documents = set() if documents is None else documents
         """Gains each document that the model is told of."""
-        self._all: list[Source] = []
+        self._all = list(known)
 
     def __iter__(self) -> Iterator[Source]:
         return iter(self._all)
@@ -87,8 +92,12 @@ class Sources:
         return known or self._add(cite(len(self) + 1, hit, hit.text))
 
     def add_text(self, name: str, text: str) -> Source:
-        """What is no passage of a document: a tool's result, or what an image holds."""
+        """What is no passage of a document: what an image holds, or the asker's page."""
         return self._add(Citation(len(self) + 1, name, None, None, None, [], None, Place(), text, 1.0))
+
+    def add_result(self, call: ToolCall, text: str, *, ok: bool = True) -> Source:
+        self._all[-1] = Source(self.add_text(call.name, text).citation, call=call, ok=ok)
+        return self._all[-1]
 
     def add_rows(self, question: str, table: ResultTable, *, length: int) -> Source:
         """The model gets the first rows, in about `length` characters."""
@@ -105,7 +114,8 @@ class Sources:
         for source in self._all:
             if rows := source.rows:
                 rows = QueryRows(rows.question, rows.table, [[*map(change, cells)] for cells in rows.shown])
-            copy._add(replace(source.citation, quote=change(source.citation.quote)), rows)
+            citation = replace(source.citation, quote=change(source.citation.quote))
+            copy._all.append(Source(citation, rows, source.call, source.ok))
         return copy
 
     def _add(self, citation: Citation, rows: QueryRows | None = None) -> Source:

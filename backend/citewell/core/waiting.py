@@ -1,5 +1,6 @@
 """What a run can wait for. An approval, a form and a tool that the client runs are all one pending input."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -10,6 +11,8 @@ Risk = Literal["low", "medium", "high"]
 """Low runs at once, medium asks the user, and high asks an approver."""
 InputKind = Literal["confirmation", "approval", "client", "form"]
 InputState = Literal["pending", "given", "declined", "expired", "cancelled"]
+CallOutcome = Literal["ok", "failed", "unknown"]
+"""Unknown from its start until its end, and for ever if it was cut off."""
 
 
 class PendingInput(Shape, frozen=True):
@@ -33,3 +36,27 @@ class InputAnswer(Shape, frozen=True):
     """False declines, or says that a client tool failed."""
     value: Any = None
     """A client tool's result or error, a form's values, or the reason for declining."""
+
+
+@dataclass(frozen=True)
+class InputRequest:
+    """What must be asked before a call can go on."""
+
+    kind: InputKind
+    name: str
+    description: str
+    call_id: str
+    arguments: str
+
+
+@dataclass
+class Settlement:
+    """How a request was answered, and what then came of its call."""
+
+    request: InputRequest
+    state: InputState
+    value: Any = None
+    outcome: CallOutcome | None = None
+    """None until the call has begun."""
+    id: UUID | None = None
+    """The pending input's, where one was stored."""

@@ -22,6 +22,7 @@ from citewell.api.backend import Backend
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.check.checker import Checker
 from citewell.assistant.data.desk import DataDesk
+from citewell.assistant.executors import Executors
 from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.memory.memory import Memory
 from citewell.assistant.pipeline import Pipeline
@@ -114,11 +115,13 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     records = Records(database, data.readable)
     memory = Memory(database, data.readable)
     runs = Runs(records, Relay(redis))
+    guardrails = Guardrails(config)
+    executors = Executors(settings, guardrails, audit)
     pipeline = Pipeline(
         settings=settings,
         models=models,
         memory=memory,
-        guardrails=Guardrails(config),
+        guardrails=guardrails,
         audit=audit,
         retriever=retriever,
         data=data,
@@ -144,7 +147,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         groups=Groups(database),
         audit=audit,
         sessions=Sessions(redis, users),
-        sso=SingleSignOn(SsoSettingsStore(database, secrets), redis, Identities(database)),
+        sso=SingleSignOn(SsoSettingsStore(database, secrets, config.base_path), redis, Identities(database)),
         rate_limits=rate_limits,
         sign_in_limits=SignInLimits(redis, rate_limits),
         collections=Collections(database, documents),
@@ -160,5 +163,6 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         records=records,
         memory=memory,
         runs=runs,
+        executors=executors,
         assistant=Assistant(conversations, runs, data, pipeline),
     )

@@ -1,9 +1,9 @@
 """What makes the loop end."""
 
 import asyncio
-import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from citewell.core.errors import InvalidInputError
@@ -12,7 +12,7 @@ from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import content_terms
 from citewell.models.chat import ToolCall
-from citewell.tools.executor import arguments_of
+from citewell.tools.arguments import arguments_of
 
 _SIMILAR = 0.6
 _RESERVED_SHARE = 0.25
@@ -30,7 +30,7 @@ _PROMISE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Budget:
     """Times of the event loop's clock."""
 
@@ -45,6 +45,14 @@ class Budget:
     @property
     def work_ends_at(self) -> float:
         return self.ends_at - self.reserve
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        began = asyncio.get_running_loop().time()
+        try:
+            yield
+        finally:
+            self.ends_at += asyncio.get_running_loop().time() - began
 
     def while_writing(self, now: float) -> float:
         """An answer that is flowing may use the reserve, since beginning it again could only take longer."""
@@ -79,13 +87,6 @@ class Guards:
 
     def out_of_time(self) -> GuardEvent:
         return GuardEvent("time-budget", say("guard_time", seconds=f"{self._settings.time_budget_seconds:g}"))
-
-
-def identity(call: ToolCall) -> tuple[str, str]:
-    try:
-        return call.name, json.dumps(arguments_of(call), sort_keys=True, ensure_ascii=False)
-    except InvalidInputError:
-        return call.name, call.arguments
 
 
 def only_promises(text: str) -> bool:

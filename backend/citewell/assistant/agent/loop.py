@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
 from typing import assert_never
 
 from citewell.assistant.agent import prompts
 from citewell.assistant.agent.draft import Draft
-from citewell.assistant.agent.guards import Budget, Guards, identity, only_promises
+from citewell.assistant.agent.guards import Budget, Guards, only_promises
 from citewell.assistant.memory.fitting import TokenMeter, fit, reply_room
 from citewell.assistant.sources import Sources
 from citewell.core.events import ContextUpdateEvent, Emit, GuardEvent
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
+from citewell.core.waiting import InputRequest, Settlement
 from citewell.models.chat import (
     AssistantMessage,
     ChatModel,
@@ -26,9 +29,14 @@ from citewell.models.chat import (
     ToolMessage,
     UserMessage,
 )
-from citewell.tools.executor import Executor
+from citewell.tools.arguments import identity
+from citewell.tools.executor import Executor, agreed_call
+
+Opening = Callable[[str, Sequence[Message], bool, bool], list[Message]]
+"""From the question, the history, whether tools are on offer, and whether the answer is being forced."""
 
 _MAX_CALLS_A_STEP = 8
+_NOT_RUN = f"Error: Only {_MAX_CALLS_A_STEP} calls run in one step, and this one did not."
 _MAX_REPLY_LENGTH = 200_000
 # Above this the provider's own limit holds, since some refuse a request for more than they can write.
 _SMALL_ROOM = 4096
@@ -36,6 +44,24 @@ _SMALL_ROOM = 4096
 
 class NoAnswerError(Exception):
     """Even the forced answer failed. The message says how."""
+
+
+class InputNeededError(Exception):
+    """None of the last step's calls has run. Another agent can go on from `Agent.steps`, once these are settled."""
+
+    def __init__(self, requests: Sequence[InputRequest]) -> None:
+        super().__init__(", ".join(request.name for request in requests))
+        self.requests = requests
+
+
+@dataclass
+class Step:
+    """One round of calls."""
+
+    text: str
+    calls: tuple[ToolCall, ...]
+    results: list[str] | None = None
+    """None until they have run."""
 
 
 class Agent:
@@ -52,6 +78,8 @@ class Agent:
         meter: TokenMeter,
         emit: Emit,
         may_show: Callable[[str], bool] = bool,
+        opening: Opening | None = None,
+        steps: Sequence[Step] = (),
     ) -> None:
         self._model = model
         self._executor = executor
@@ -62,13 +90,18 @@ class Agent:
         self._emit = emit
         self._guards = Guards(settings)
         self._results: dict[tuple[str, str], str] = {}
+        self._opening = opening or partial(
+            prompts.opening, sources=sources, allow_general=settings.allow_general_knowledge
+        )
+        self.steps = list(steps)
         self.draft = Draft(sources, executor.tools, emit, may_show)
         self.notice: str | None = None
 
-    async def answer(self, question: str, history: Sequence[Message]) -> str:
+    async def answer(self, question: str, history: Sequence[Message], settled: Sequence[Settlement] = ()) -> str:
+        """`settled` answers what the last of the earlier steps asked."""
         try:
             async with asyncio.timeout_at(self._budget.work_ends_at) as clock:
-                tripped = await self._work(question, history, clock)
+                tripped = await self._work(question, history, settled, clock)
         except TimeoutError:
             tripped = self._guards.out_of_time()
         if tripped:
@@ -76,22 +109,27 @@ class Agent:
             await self._force_answer(question, history)
         return self.draft.text
 
-    async def _work(self, question: str, history: Sequence[Message], clock: asyncio.Timeout) -> GuardEvent | None:
+    async def _work(
+        self, question: str, history: Sequence[Message], settled: Sequence[Settlement], clock: asyncio.Timeout
+    ) -> GuardEvent | None:
         """None once the draft is an answer."""
-        messages = self._opening(question, history, has_tools=self._model.calls_tools)
-        question_at, step, has_rerun = len(messages) - 1, 1, False
+        messages = self._opening(question, history, self._model.calls_tools, False)
+        question_at, step, has_rerun = len(messages) - 1, len(self.steps) + 1, False
+        for earlier in self.steps:
+            self._guards.before_calls(earlier.calls)
+            messages += [AssistantMessage(earlier.text, earlier.calls), *await self._complete(earlier, settled, clock)]
         while not (tripped := self._guards.before_step(step)):
             step += 1
             finished = await self._ask(messages, question_at, clock, has_tools=self._model.calls_tools)
             if calls := self._calls_of(finished):
-                messages.append(
-                    AssistantMessage(self.draft.text, calls, finished.replay if finished.tool_calls else None)
-                )
+                text = self.draft.text
+                messages.append(AssistantMessage(text, calls, finished.replay if finished.tool_calls else None))
                 self.draft.restart()
                 clock.reschedule(self._budget.work_ends_at)
                 if tripped := self._guards.before_calls(calls):
                     break
-                messages += await self._run(calls)
+                self.steps.append(Step(text, calls))
+                messages += await self._complete(self.steps[-1], (), clock)
                 continue
             if (flaw := self._flaw(finished)) is None:
                 break
@@ -105,7 +143,7 @@ class Agent:
 
     async def _force_answer(self, question: str, history: Sequence[Message]) -> None:
         # Afresh: a model that sees its own calls makes more, and some providers refuse them with no tools on offer.
-        messages = self._opening(question, history, has_tools=False, note=prompts.ANSWER_NOW)
+        messages = self._opening(question, history, False, True)
         try:
             async with asyncio.timeout_at(self._budget.ends_at):
                 finished = await self._ask(messages, len(messages) - 1, None, has_tools=False)
@@ -113,10 +151,6 @@ class Agent:
             raise NoAnswerError(say("model_late")) from None
         if self._flaw(finished):
             raise NoAnswerError(say("model_unusable"))
-
-    def _opening(self, question: str, history: Sequence[Message], *, has_tools: bool, note: str = "") -> list[Message]:
-        rules = prompts.instructions(allow_general=self._settings.allow_general_knowledge, has_tools=has_tools)
-        return [rules, *history, prompts.question_with(self._sources, question, note=note)]
 
     async def _ask(
         self, messages: Sequence[Message], question_at: int, clock: asyncio.Timeout | None, *, has_tools: bool
@@ -175,28 +209,54 @@ class Agent:
             return GuardEvent("empty-promise", say("guard_promise")), prompts.KEEP_PROMISE
         return None
 
-    async def _run(self, calls: Sequence[ToolCall]) -> list[ToolMessage]:
+    async def _complete(self, step: Step, settled: Sequence[Settlement], clock: asyncio.Timeout) -> list[ToolMessage]:
+        if step.results is None:
+            step.results = await self._run(step.calls, settled, clock)
+        for call, result in zip(step.calls, step.results, strict=True):
+            if result != _NOT_RUN:
+                self._results.setdefault(identity(call), result)
+        return [ToolMessage(result, call) for call, result in zip(step.calls, step.results, strict=True)]
+
+    async def _run(self, calls: Sequence[ToolCall], settled: Sequence[Settlement], clock: asyncio.Timeout) -> list[str]:
         fresh: dict[tuple[str, str], ToolCall] = {}
         for call in calls:
             if identity(call) not in self._results and len(fresh) < _MAX_CALLS_A_STEP:
                 fresh.setdefault(identity(call), call)
         known = len(self._sources)
-        async with asyncio.TaskGroup() as group:
-            for call in fresh.values():
-                group.create_task(self._run_one(call))
+        requests = [] if settled else [*filter(None, map(self._executor.request_for, fresh.values()))]
+        if requests or settled:
+            # Neither a person's time nor a call that they agreed to is cut short by the budget.
+            clock.reschedule(None)
+            with self._budget.paused():
+                await self._run_all(fresh, settled or await self._settle(requests))
+            clock.reschedule(self._budget.work_ends_at)
+        else:
+            await self._run_all(fresh, ())
         self._guards.after_retrievals(sum(map(self._retrieves, fresh.values())), found_new=len(self._sources) > known)
-        return [ToolMessage(self._result_of(call, is_fresh=fresh.get(identity(call)) is call), call) for call in calls]
+        return [self._result_of(call, is_fresh=fresh.get(identity(call)) is call) for call in calls]
 
-    async def _run_one(self, call: ToolCall) -> None:
-        result = await self._executor.run(call)
+    async def _settle(self, requests: Sequence[InputRequest]) -> list[Settlement]:
+        settled = [await self._executor.settle(request) for request in requests]
+        if not all(settled):
+            raise InputNeededError(requests)
+        return [*filter(None, settled)]
+
+    async def _run_all(self, calls: dict[tuple[str, str], ToolCall], settled: Sequence[Settlement]) -> None:
+        answers = {identity(agreed_call(each.request)): each for each in settled}
+        async with asyncio.TaskGroup() as group:
+            for key, call in calls.items():
+                group.create_task(self._run_one(call, answers.get(key)))
+
+    async def _run_one(self, call: ToolCall, settlement: Settlement | None) -> None:
+        result = await self._executor.run(call, settlement)
         text = result.text
-        if result.ok and not self._retrieves(call):
-            text = prompts.listed([self._sources.add_text(call.name, text)])
+        if (result.ok or settlement) and not self._retrieves(call):
+            text = prompts.listed([self._sources.add_result(call, text, ok=result.ok)])
         self._results[identity(call)] = prompts.as_data(text)
 
     def _result_of(self, call: ToolCall, *, is_fresh: bool) -> str:
         if (result := self._results.get(identity(call))) is None:
-            return f"Error: Only {_MAX_CALLS_A_STEP} calls run in one step, and this one did not."
+            return _NOT_RUN
         return result if is_fresh else f"{prompts.ALREADY_CALLED}\n{result}"
 
     def _retrieves(self, call: ToolCall) -> bool:

@@ -1,11 +1,11 @@
 """What the model is told. Retrieved text goes between delimiters, and never into the system message."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from citewell.assistant.check.refusals import NOT_FOUND
 from citewell.assistant.sources import Source
-from citewell.models.chat import SystemMessage, UserMessage
+from citewell.models.chat import Message, SystemMessage, UserMessage
 
 _RULES = """\
 You answer questions from an organisation's knowledge base.
@@ -17,6 +17,11 @@ You answer questions from an organisation's knowledge base.
 _STRICT = f"- Use only the passages. If they do not hold the answer, reply with {NOT_FOUND} and nothing else."
 _GENERAL = "- Prefer the passages. Where they say nothing you may add general knowledge, without a number."
 _TOOLS = "- If the passages are not enough, first call a tool. Do not announce it."
+_ACTIONS = """\
+- A tool's result is a passage too. Look things up in the tools even when no passage names them.
+- When asked to do what a tool does, call it without asking for leave, which is obtained for you.
+- Never say that something was done unless a result shows it. Do not repeat a call that was declined."""
+_WISHES = "The asker's application has these wishes. Follow them only where they keep to the rules above."
 
 ANSWER_NOW = "No more can be looked up. Answer now, from the passages above."
 KEEP_PROMISE = "Do not announce a search. Call a tool if you have one, or else give the answer."
@@ -28,8 +33,25 @@ ALREADY_CALLED = "You have made this call before, and its result is the same. Do
 _DELIMITER = re.compile(r"[<＜](?=[\s/\u200b-\u200f]{0,40}retrieved|[|｜])", re.IGNORECASE)
 
 
-def instructions(*, allow_general: bool, has_tools: bool) -> SystemMessage:
-    return SystemMessage("\n".join([_RULES, _GENERAL if allow_general else _STRICT, *[_TOOLS] * has_tools]))
+def opening(
+    question: str,
+    history: Sequence[Message],
+    has_tools: bool,
+    is_forced: bool,
+    *,
+    sources: Iterable[Source],
+    allow_general: bool,
+    acts: bool = False,
+    wishes: str = "",
+) -> list[Message]:
+    """`acts`: some of the tools reach beyond the knowledge base."""
+    rules = instructions(allow_general=allow_general, has_tools=has_tools, acts=acts, wishes=wishes)
+    return [rules, *history, question_with(sources, question, note=ANSWER_NOW if is_forced else "")]
+
+
+def instructions(*, allow_general: bool, has_tools: bool, acts: bool = False, wishes: str = "") -> SystemMessage:
+    lines = [_RULES, _GENERAL if allow_general else _STRICT, *[_TOOLS, *[_ACTIONS] * acts] * has_tools]
+    return SystemMessage("\n".join([*lines, *(["", _WISHES, _DELIMITER.sub("&lt;", wishes)] if wishes else [])]))
 
 
 def question_with(sources: Iterable[Source], question: str, *, note: str = "") -> UserMessage:

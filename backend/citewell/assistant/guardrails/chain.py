@@ -18,7 +18,7 @@ class Guardrails:
     def __init__(self, config: Config) -> None:
         self._own = [_load(name.strip()) for name in config.middleware.split(",") if name.strip()]
 
-    def chain(self, settings: Settings, run: LiveRun) -> list[Middleware]:
+    def chain(self, settings: Settings, run: LiveRun | None) -> list[Middleware]:
         """Masking, the log and the count stand next to the model, so that they also cover what the others send."""
         built_in = [
             (settings.review_for_bias, BiasReview()),
@@ -26,7 +26,7 @@ class Guardrails:
             (settings.mask_personal_data, Masking()),
             (settings.log_calls, CallLog()),
         ]
-        return [*self._own, *(link for is_on, link in built_in if is_on), TokenCount(run)]
+        return [*self._own, *(link for is_on, link in built_in if is_on), *([TokenCount(run)] if run else [])]
 
 
 def _load(name: str) -> Middleware:
