@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 import msgspec
+from litestar.background_tasks import BackgroundTask
 from litestar.openapi import ResponseSpec
 from litestar.response import Stream
 
@@ -24,19 +25,26 @@ def documented_events() -> dict[int, ResponseSpec]:
 
 
 def event_stream(batches: AsyncIterator[list[Numbered]]) -> Stream:
+    return frame_stream(b"".join(_frame(number, event) for number, event in batch) async for batch in batches)
+
+
+def frame_stream(frames: AsyncIterator[bytes], *, afterwards: BackgroundTask | None = None) -> Stream:
+    """`afterwards` runs when the stream has ended or the client has left."""
     # The second header turns off nginx's buffering for this response.
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return Stream(_with_pings(batches), media_type="text/event-stream", headers=headers, status_code=200)
+    return Stream(
+        _with_pings(frames), media_type="text/event-stream", headers=headers, status_code=200, background=afterwards
+    )
 
 
-async def _with_pings(batches: AsyncIterator[list[Numbered]]) -> AsyncIterator[bytes]:
+async def _with_pings(source: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     # Two tasks for the whole stream: a timeout around each token would cost more than the token does.
     frames: asyncio.Queue[bytes | None] = asyncio.Queue()
 
     async def forward() -> None:
         try:
-            async for batch in batches:
-                frames.put_nowait(b"".join(_frame(number, event) for number, event in batch))
+            async for frame in source:
+                frames.put_nowait(frame)
         finally:
             frames.put_nowait(None)
 
