@@ -27,6 +27,8 @@ from citewell.embedded.services import running_database, running_redis
 from citewell.files.store import FileStore
 from citewell.models.choices import Choice
 from citewell.models.manifest import cached_defaults
+from citewell.tools.operator_file import load_operator_file, operator_file_path
+from citewell.tools.shell import ENVIRONMENT
 
 _OLDEST_PGVECTOR = "0.8.1"
 _SOUND_PGVECTOR = "0.8.4"
@@ -65,6 +67,7 @@ def _findings(config: Config) -> Iterator[Finding]:
         "Redis": _redis,
         "File store": _file_store,
         "Models": _models,
+        "Tools file": _tools_file,
         "Disk": _disk,
         "Web app": _web_app,
     }
@@ -172,6 +175,23 @@ def _models(config: Config) -> Iterator[Finding]:
             yield Finding(Verdict.OK, "Model", name)
         else:
             yield Finding(Verdict.WARN, "Model", f"{name} is not downloaded. Start Citewell once with a network.")
+
+
+def _tools_file(config: Config) -> Iterator[Finding]:
+    tools, path = load_operator_file(config), operator_file_path(config)
+    if path.exists():
+        yield Finding(Verdict.OK, "Tools file", f"{path}: {len(tools.shell)} shell, {len(tools.mcp)} MCP")
+    for section, programs, search_path in (("shell", tools.shell, ENVIRONMENT["PATH"]), ("mcp", tools.mcp, None)):
+        for name, entry in programs.items():
+            program, folder = entry.command[0], Path(entry.cwd or "")
+            if not folder.is_dir():
+                yield Finding(Verdict.WARN, "Tools file", f"[{section}.{name}]: {folder} is no folder. Correct cwd.")
+            elif not shutil.which(
+                folder / program if "/" in program else program, path=entry.env.get("PATH", search_path)
+            ):
+                yield Finding(
+                    Verdict.WARN, "Tools file", f"[{section}.{name}]: cannot run {program}. Give its full path."
+                )
 
 
 def _disk(config: Config) -> Iterator[Finding]:

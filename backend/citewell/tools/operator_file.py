@@ -31,6 +31,7 @@ class Program(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class StdioServer(Program, frozen=True, kw_only=True):
     risk: Risk | None = None
     """For all of its tools, in place of what the server says of them."""
+    timeout: Annotated[float, Meta(gt=0, le=3600)] | None = None
 
 
 class ShellParameter(Struct, frozen=True, forbid_unknown_fields=True):

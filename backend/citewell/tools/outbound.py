@@ -27,6 +27,12 @@ _SECRET_NAME = re.compile("auth|cookie|credential|jwt|key|pass|secret|session|si
 _SHORTEST_SECRET = 8
 
 
+class HostNotAllowedError(ForbiddenError):
+    def __init__(self, host: str) -> None:
+        super().__init__(f"Tools may not reach {host}. An admin can add it to the allowed hosts in the settings.")
+        self.host = host
+
+
 def web_address(url: str) -> httpx2.URL:
     try:
         address = httpx2.URL(url.strip())
@@ -43,9 +49,7 @@ def check_url(url: str, allowed_hosts: Sequence[str]) -> None:
     address = web_address(url)
     entries = (entry for line in allowed_hosts for entry in re.split(r"[\s,;]+", line))
     if not any(_allows(entry, address) for entry in entries):
-        raise ForbiddenError(
-            f"Tools may not reach {address.netloc.decode()}. An admin can add it to the allowed hosts in the settings."
-        )
+        raise HostNotAllowedError(address.netloc.decode())
 
 
 def check_header(name: str, value: str) -> None:
@@ -172,7 +176,8 @@ class _Transport(httpx2.AsyncBaseTransport):
             try:
                 check_url(str(following.url), self._allowed_hosts)
             except (ForbiddenError, InvalidInputError) as error:
-                raise ForbiddenError(f"{url.netloc.decode()} redirected the call. {error}") from None
+                error.args = (f"{url.netloc.decode()} redirected the call. {error}",)
+                raise
             if following.url.origin != url.origin:
                 headers = httpx2.Headers([pair for pair in headers.raw if pair[0].decode().lower() in _HARMLESS])
             if following.method != method:

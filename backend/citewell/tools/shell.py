@@ -17,7 +17,7 @@ from citewell.tools.tool import Tool
 MAX_OUTPUT_BYTES = 1_000_000
 _KEPT_BYTES = 30_000
 _ERROR_LENGTH = 2000
-_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
+ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
 
 
 def shell_tools(commands: Mapping[str, ShellCommand]) -> list[Tool]:
@@ -30,10 +30,6 @@ def shell_tools(commands: Mapping[str, ShellCommand]) -> list[Tool]:
         )
         for name, shell in commands.items()
     ]
-
-
-def environment(shell: ShellCommand) -> dict[str, str]:
-    return _ENVIRONMENT | shell.env
 
 
 def _schema(shell: ShellCommand) -> dict[str, Any]:
@@ -66,18 +62,10 @@ def _argv(shell: ShellCommand, arguments: dict[str, Any]) -> list[str]:
         word = PLACEHOLDER.sub(lambda match: values[match[1]] if match[1] else match[0][0], template)
         # Some programs take +word as an option too, and @word as a file of options.
         is_option = word.startswith(("-", "+", "@")) and word[0] != template[0]
-        if (
-            is_option
-            and not all(shell.parameters[name].enum for name in names)
-            and "--" not in _before(shell, template)
-        ):
+        if is_option and not all(shell.parameters[name].enum for name in names):
             raise InvalidInputError(f"The argument {names[0]} may not begin with “{word[0]}”, as an option does.")
         argv.append(word)
     return argv
-
-
-def _before(shell: ShellCommand, template: str) -> list[str]:
-    return shell.command[: shell.command.index(template)]
 
 
 class _Output(asyncio.SubprocessProtocol):
@@ -117,7 +105,7 @@ async def _run(shell: ShellCommand, arguments: dict[str, Any], _: ToolContext) -
             _Output,
             *argv,
             stdin=asyncio.subprocess.DEVNULL,
-            env=environment(shell),
+            env=ENVIRONMENT | shell.env,
             cwd=shell.cwd,
             start_new_session=True,
         )

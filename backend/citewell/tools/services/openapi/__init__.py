@@ -1,0 +1,1 @@
+"""Reading OpenAPI 3 and Swagger 2 files into operations."""
