@@ -11,7 +11,9 @@ from litestar.handlers import BaseRouteHandler
 
 from citewell.accounts.keys import KEY_MARK
 from citewell.accounts.users import Account
+from citewell.api.addresses import public_path
 from citewell.api.backend import Backend
+from citewell.api.widget_access import WIDGET_PARAMETER, admit_site, visiting_caller
 from citewell.core.errors import ForbiddenError, NotSignedInError
 from citewell.core.languages import best_language
 from citewell.db.account_tables import ApiKey, KeyScope, Role
@@ -25,6 +27,7 @@ OPEN = {"access": "open"}
 ANYONE = {"access": "anyone"}
 """Guests pass even while guest access is off, so the handler must then give nothing away."""
 GUESTS = {"access": "guests"}
+"""Also the only routes that a widget reaches."""
 SIGNED_IN = {"access": "signed-in"}
 BEARERS = {"access": "bearers"}
 """For programs: a sign-in token or an API key as the bearer. A cookie does not count."""
@@ -63,9 +66,17 @@ _GUEST_KEY = re.compile(r"[A-Za-z0-9_-]{32}")
 
 async def check_access(connection: Connection, handler: BaseRouteHandler) -> None:
     """A guard, so a refusal comes before any body is read."""
+    names_widget = WIDGET_PARAMETER in connection.query_params
     if connection.scope.get("method") == "OPTIONS" and "access" not in handler.opt:
+        if names_widget:
+            await admit_site(connection)
         return  # Litestar's own handler, which only lists a path's methods.
     access = handler.opt["access"]
+    if names_widget:
+        if access != GUESTS["access"]:
+            raise ForbiddenError("A widget may ask, and read its answers' sources, but may not do this.")
+        connection.state.caller = await visiting_caller(connection, client_address(connection))
+        return
     if access == OPEN["access"]:
         return
     if access == BEARERS["access"] and not _bearer(connection):
@@ -110,7 +121,8 @@ def client_address(request: Connection) -> str:
 
 def cookie(request: AnyRequest, name: str, value: str, *, seconds: int) -> Cookie:
     secure = request.scope["scheme"] == "https"
-    return Cookie(key=name, value=value, max_age=seconds, httponly=True, samesite="lax", secure=secure)
+    path = public_path(request, "") or "/"
+    return Cookie(key=name, value=value, path=path, max_age=seconds, httponly=True, samesite="lax", secure=secure)
 
 
 async def _identify(backend: Backend, connection: Connection) -> tuple[Account | None, ApiKey | None]:

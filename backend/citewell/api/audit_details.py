@@ -11,6 +11,7 @@ _HARMLESS = {
     *("name", "username", "nickname", "language", "role", "group", "groups", "members", "edits", "scopes"),
     *("collection", "collections", "visibility", "ids", "userIds", "documentId", "dateOrder", "decimalMark"),
     *("provider", "model", "allowedTables", "allowedColumns", "deniedColumns"),
+    *("origins", "dataSources", "tools"),
 }
 _ADDRESSES = {"baseUrl", "location", "issuer"}
 """Harmless once they have been accepted, and up to any query."""

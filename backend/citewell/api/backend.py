@@ -39,6 +39,7 @@ from citewell.runs.conversations import Conversations
 from citewell.runs.records import Records
 from citewell.runs.runs import Runs
 from citewell.sync.sources import Sources
+from citewell.widgets.store import Widgets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,3 +80,4 @@ class Backend:
     runs: Runs
     executors: Executors
     assistant: Assistant
+    widgets: Widgets

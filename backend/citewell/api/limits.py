@@ -20,6 +20,8 @@ async def limit_questions(connection: Connection, _: BaseRouteHandler) -> None:
     settings = await backend.settings.read()
     if caller.account:
         who, per_minute = str(caller.account.id), settings.user_questions_per_minute
+    elif caller.guest_key and caller.visitor and caller.visitor.subject:
+        who, per_minute = caller.guest_key, settings.user_questions_per_minute
     else:
         who, per_minute = subscriber(client_address(connection)), settings.guest_questions_per_minute
     await backend.rate_limits.spend("questions", who, per_minute=per_minute)

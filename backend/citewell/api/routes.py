@@ -26,6 +26,7 @@ from citewell.api.settings import SettingsController
 from citewell.api.sync import SyncController
 from citewell.api.users import UserController
 from citewell.api.viewer import ViewerController
+from citewell.api.widgets import WidgetController, open_widget
 
 
 def api_router() -> Router:
@@ -55,6 +56,8 @@ def api_router() -> Router:
             AuditLogController,
             SystemLogController,
             AiController,
+            WidgetController,
+            open_widget,
         ],
         dependencies=dependencies(),
         middleware=[auditing],

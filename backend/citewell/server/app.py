@@ -6,14 +6,16 @@ from litestar import Litestar
 from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
-from litestar.openapi.spec import Components, SecurityScheme
+from litestar.openapi.spec import Components, SecurityScheme, Server
 
 from citewell.api.access import check_access
 from citewell.api.backend import Backend
 from citewell.api.problems import as_problem
 from citewell.api.routes import api_router
+from citewell.api.widget_access import add_cors_headers
 from citewell.server.api_docs import api_docs, schema_router
 from citewell.server.documented_access import DocumentedAccess
+from citewell.server.embeds import embeds_router
 from citewell.server.headers import add_security_headers
 from citewell.server.web_app import web_router
 
@@ -23,17 +25,18 @@ _MAX_BODY_BYTES = 2 * 2**20
 def create_app(backend: Backend | None) -> Litestar:
     """Without a backend, the app can only describe itself."""
     return Litestar(
-        [api_router(), api_docs, web_router()],
+        [api_router(), api_docs, embeds_router(), web_router()],
         state=State({"backend": backend}),
         guards=[check_access],
         plugins=[DocumentedAccess()],
         exception_handlers={Exception: as_problem},
-        before_send=[add_security_headers],
+        before_send=[add_security_headers, add_cors_headers],
         request_max_body_size=_MAX_BODY_BYTES,
         logging_config=None,
         openapi_config=OpenAPIConfig(
             title="Citewell",
             version=version("citewell"),
+            servers=[Server(url=(backend.config.base_path if backend else "") or "/")],
             use_handler_docstrings=True,
             components=Components(security_schemes={"bearer": SecurityScheme(type="http", scheme="bearer")}),
             security=[{"bearer": []}, {}],

@@ -61,6 +61,7 @@ from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 from citewell.runs.runs import Runs
 from citewell.sync.sources import Sources
+from citewell.widgets.store import Widgets
 
 
 @asynccontextmanager
@@ -145,6 +146,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         profiles=Profiles(database),
         keys=Keys(database),
         groups=Groups(database),
+        widgets=Widgets(database, secrets),
         audit=audit,
         sessions=Sessions(redis, users),
         sso=SingleSignOn(SsoSettingsStore(database, secrets, config.base_path), redis, Identities(database)),
