@@ -1,11 +1,12 @@
 import { createRouter, createWebHistory } from 'vue-router'
 
+import { BASE_PATH } from '@/basePath'
 import { adminPages } from '@/features/admin/pages'
 import PortalPage from '@/features/portal/PortalPage.vue'
 
 export function createAppRouter() {
   return createRouter({
-    history: createWebHistory(),
+    history: createWebHistory(BASE_PATH),
     routes: [
       { path: '/', name: 'portal', component: PortalPage },
       { path: '/c/:conversationId', name: 'conversation', component: PortalPage, props: true },
@@ -16,6 +17,7 @@ export function createAppRouter() {
         children: [
           { path: '', name: 'admin', redirect: { name: adminPages[0]!.name } },
           { path: '/profile', name: 'profile', component: () => import('@/features/account/ProfilePage.vue') },
+          { path: '/approvals', name: 'approvals', component: () => import('@/features/approvals/ApprovalsPage.vue') },
           ...adminPages.map(({ name, component }) => ({ path: name, name, component })),
         ],
       },

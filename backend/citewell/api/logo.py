@@ -37,7 +37,7 @@ class LogoController(Controller):
     async def save(self, backend: TheBackend, data: MultipartBody[LogoUpload]) -> SavedLogo:
         """A PNG, JPEG, WebP or GIF."""
         await save_logo(backend.database, await data.file.read())
-        return SavedLogo(await logo_url(backend.database))
+        return SavedLogo(await logo_url(backend.database, backend.config.base_path))
 
     @delete("/admin/logo", opt=ADMINS, operation_id="removeLogo")
     async def remove(self, backend: TheBackend) -> None:

@@ -18,6 +18,7 @@ from citewell.accounts.oidc.settings import SsoSettings
 from citewell.accounts.rate_limits import subscriber
 from citewell.accounts.sessions import SESSION_LIFETIME
 from citewell.api.access import ADMIN_SESSIONS, ADMINS, OPEN, SESSION_COOKIE, AnyRequest, client_address, cookie
+from citewell.api.addresses import public_path
 from citewell.api.audit_notes import audit_note
 from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend
@@ -72,7 +73,7 @@ class SignOnController(Controller):
         except CitewellError as failure:
             if _cause(failure) not in {"off", "busy"}:
                 logger.warning("Single sign-on could not begin. %s", failure)
-            return _turn_back(failure, own_page(return_path))
+            return _turn_back(request, failure, own_page(return_path))
         return Redirect(url, cookies=[await _cookie(backend, request, _BROWSER_COOKIE, browser, TIME_AT_PROVIDER)])
 
     @get("/callback", status_code=302, audited=True, operation_id="signInWithProvider")
@@ -97,10 +98,11 @@ class SignOnController(Controller):
             token = await backend.sessions.begin(user)
         except CitewellError as failure:
             note.outcome, note.detail["reason"] = "refused", storable(str(failure))
-            return _turn_back(failure, return_path)
+            return _turn_back(request, failure, return_path)
         note.actor = account = await backend.users.account_of(user)
         note.target, note.detail = account.username, {"role": account.role, "groups": ", ".join(account.groups)}
-        return Redirect(return_path, cookies=[await _cookie(backend, request, SESSION_COOKIE, token, SESSION_LIFETIME)])
+        session = await _cookie(backend, request, SESSION_COOKIE, token, SESSION_LIFETIME)
+        return Redirect(public_path(request, return_path), cookies=[session])
 
 
 class SsoSettingsController(Controller):
@@ -143,9 +145,9 @@ async def _cookie(backend: Backend, request: AnyRequest, name: str, value: str, 
     return made
 
 
-def _turn_back(failure: CitewellError, return_path: str) -> Redirect:
+def _turn_back(request: AnyRequest, failure: CitewellError, return_path: str) -> Redirect:
     """The address carries a word and no sentence, so that a link cannot make the page say anything else."""
-    return Redirect(f"/sign-in?{urlencode({'sso': _cause(failure), 'next': return_path})}")
+    return Redirect(public_path(request, f"/sign-in?{urlencode({'sso': _cause(failure), 'next': return_path})}"))
 
 
 def _cause(failure: CitewellError) -> Cause:

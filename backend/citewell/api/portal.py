@@ -33,7 +33,7 @@ class Portal(Shape, frozen=True):
 async def portal(backend: TheBackend, caller: TheCaller, request: AnyRequest) -> Response[Portal]:
     """Also gives a browser the cookie by which a guest lists their conversations."""
     settings = await backend.settings.read()
-    site = settings.site_name, await logo_url(backend.database), settings.guest_access
+    site = settings.site_name, await logo_url(backend.database, backend.config.base_path), settings.guest_access
     if caller.account is None and not settings.guest_access:
         return Response(Portal(None, [], 0, [], MAX_QUESTION_LENGTH, False, [], *site))
     collections = await backend.collections.page(caller.scope, Window(limit=1000))

@@ -33,7 +33,7 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
         async with serving(create_app(backend), listener):
             # A full collection over all that is imported would pause every stream.
             gc.freeze()
-            click.secho(f"Citewell is ready at {_address(listener)}", bold=True)
+            click.secho(f"Citewell is ready at {_address(listener)}{backend.config.base_path}", bold=True)
             await asyncio.Event().wait()
 
 

@@ -38,11 +38,11 @@ async def read_logo(database: Database) -> Logo:
     return logo
 
 
-async def logo_url(database: Database) -> str | None:
+async def logo_url(database: Database, base_path: str) -> str | None:
     """It changes with the logo."""
     async with database.session() as session:
         digest = await session.scalar(select(Logo.digest))
-    return digest and f"/api/logo?v={digest}"
+    return digest and f"{base_path}/api/logo?v={digest}"
 
 
 def _as_png(upload: bytes) -> bytes:

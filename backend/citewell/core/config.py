@@ -63,6 +63,8 @@ class Config(BaseSettings):
         path = f"/{given.strip().strip('/')}".rstrip("/")
         if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
             raise SetupError(f"CITEWELL_BASE_PATH is “{given}”. Give only a path, like /kb or /apps/citewell.")
+        if path in {"/api", "/v1", "/mcp", "/a2a", "/assets"}:
+            raise SetupError(f"CITEWELL_BASE_PATH is {path}, which Citewell uses itself. Choose another, like /kb.")
         return path
 
     @field_validator("environment", mode="before")

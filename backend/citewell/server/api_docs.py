@@ -10,6 +10,7 @@ from litestar.exceptions import NotFoundException
 from litestar.handlers import BaseRouteHandler
 
 from citewell.api.access import OPEN, AnyRequest, Connection
+from citewell.api.addresses import public_path
 from citewell.server.headers import NONCE_PLACEHOLDER, page
 
 _TEMPLATE = Path(__file__).with_name("api_docs.html")
@@ -33,4 +34,7 @@ def api_docs(request: AnyRequest) -> Response[str]:
         for method, operation in operations.items():
             topics.setdefault(operation.get("tags", ["Other"])[0], []).append((method, path, operation))
     template = Environment(autoescape=True).from_string(_TEMPLATE.read_text(encoding="utf-8"))
-    return page(template.render(document=document, topics=topics, nonce=NONCE_PLACEHOLDER, literal=json.dumps))
+    base = public_path(request, "")
+    return page(
+        template.render(document=document, topics=topics, base=base, nonce=NONCE_PLACEHOLDER, literal=json.dumps)
+    )

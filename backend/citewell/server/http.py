@@ -12,6 +12,7 @@ from litestar import Litestar
 from citewell.api.backend import Backend
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
+from citewell.server.base_path import under
 
 _GRACE_SECONDS = 2
 
@@ -35,7 +36,7 @@ async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]
     backend: Backend = app.state.backend
     app.state.in_development = _in_development(backend.config, listener)
     config = uvicorn.Config(
-        app,
+        under(backend.config.base_path, app),
         log_config=None,
         access_log=False,
         server_header=False,

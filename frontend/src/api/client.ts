@@ -1,8 +1,10 @@
 import createClient from 'openapi-fetch'
 
+import { BASE_PATH } from '@/basePath'
+
 import type { paths } from './schema'
 
-export const api = createClient<paths>({ headers: { 'X-Requested-With': 'citewell' } })
+export const api = createClient<paths>({ baseUrl: BASE_PATH, headers: { 'X-Requested-With': 'citewell' } })
 
 /** The server refused a request. `detail` is its explanation, absent when a proxy answered in its place. */
 export class ApiError extends Error {

@@ -1,3 +1,5 @@
+import { BASE_PATH } from '@/basePath'
+
 import type { ApiError } from './client'
 
 type Translate = (key: string, values: Record<string, unknown>) => string
@@ -18,7 +20,7 @@ const MINUTE = 60
 /** The server explains itself in English. In other languages, the common refusals are told by their status. */
 export function refusalText({ status, detail, response }: ApiError, t: Translate, locale: string): string {
   if (detail && locale === 'en') return detail
-  const path = response?.url ? new URL(response.url).pathname : ''
+  const path = response?.url ? new URL(response.url).pathname.slice(BASE_PATH.length) : ''
   const key = BY_ROUTE[`${status} ${path}`] ?? (status >= 500 ? 'common.errors.unavailable' : BY_STATUS[status])
   if (!key) return detail ?? t('common.refused', { status })
   const error = t(key, { when: inWords(Number(response?.headers.get('Retry-After')) || MINUTE, locale) })

@@ -48,9 +48,10 @@ class SsoSettings(Shape, frozen=True, forbid_unknown_fields=True):
 
 
 class SsoSettingsStore:
-    def __init__(self, database: Database, secrets: SecretBox) -> None:
+    def __init__(self, database: Database, secrets: SecretBox, base_path: str = "") -> None:
         self._database = database
         self._secrets = secrets
+        self._base_path = base_path
 
     async def read(self) -> SsoSettings | None:
         saved = await self._sealed()
@@ -62,7 +63,7 @@ class SsoSettingsStore:
 
     async def completed(self, form: SsoSettings) -> SsoSettings:
         """Checked, and with the saved secret in place of its mask."""
-        settings = _checked(form)
+        settings = _checked(form, self._base_path)
         if settings.client_secret != _HIDDEN:
             return settings
         try:
@@ -88,7 +89,11 @@ class SsoSettingsStore:
     async def _sealed(self) -> SsoSettings | None:
         async with self._database.session() as session:
             row = await session.get(Setting, _KEY)
-        return msgspec.convert(row.value, SsoSettings) if row else None
+        if row is None:
+            return None
+        saved = msgspec.convert(row.value, SsoSettings)
+        # The base path may have changed since.
+        return replace(saved, public_url=_site(_parsed(saved.public_url), self._base_path))
 
 
 def is_confidential(address: str) -> bool:
@@ -102,17 +107,18 @@ def is_confidential(address: str) -> bool:
         return url.host == "localhost"
 
 
-def _checked(form: SsoSettings) -> SsoSettings:
+def _checked(form: SsoSettings, base_path: str) -> SsoSettings:
     issuer = _line(form.issuer).removesuffix(DISCOVERY_PATH).rstrip("/")
     if not is_confidential(issuer) or _parsed(issuer).query:
         raise InvalidInputError("The issuer must be an https address, such as https://login.example.com/realms/staff.")
     site = _parsed(_line(form.public_url))
-    if site.scheme not in {"http", "https"} or site.raw_path != b"/":
-        raise InvalidInputError("Give Citewell's address without a path, such as https://ask.example.com.")
+    if site.scheme not in {"http", "https"} or site.raw_path.rstrip(b"/") not in {b"", base_path.encode()}:
+        path = f"with no path but {base_path}" if base_path else "without a path"
+        raise InvalidInputError(f"Give Citewell's address {path}, such as https://ask.example.com{base_path}.")
     return SsoSettings(
         issuer=issuer,
         client_id=typed(form.client_id, what="client ID", max_length=1000),
-        public_url=f"{site.scheme}://{site.netloc.decode()}",
+        public_url=_site(site, base_path),
         client_secret=_line(form.client_secret),
         label=_line(form.label),
         scopes=" ".join(dict.fromkeys(["openid", *_line(form.scopes).replace(",", " ").split()])),
@@ -123,6 +129,10 @@ def _checked(form: SsoSettings) -> SsoSettings:
         },
         admin_group=_line(form.admin_group),
     )
+
+
+def _site(url: httpx.URL, base_path: str) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}{base_path}"
 
 
 def _line(text: str) -> str:

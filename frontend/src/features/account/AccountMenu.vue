@@ -33,7 +33,7 @@ async function signOut() {
     // A session that has already ended is as good as one ended now.
     if (!hasStatus(error, 401)) throw error
   })
-  startAfresh('/')
+  startAfresh()
 }
 </script>
 

@@ -25,7 +25,7 @@ async function renew() {
   if (!user.hasPassword) return startAfresh(router.resolve({ name: 'sign-in', query: { next: route.fullPath } }).href)
   const signedIn = await unwrap(api.POST('/api/auth/login', { body: credentials }))
   credentials.password = ''
-  if (signedIn.user.id !== user.id) startAfresh('/')
+  if (signedIn.user.id !== user.id) startAfresh()
 }
 </script>
 

@@ -2,6 +2,7 @@
 import { computed } from 'vue'
 
 import type { Account } from '@/api/types'
+import { appPath } from '@/basePath'
 
 import { useSession } from './session'
 
@@ -17,7 +18,7 @@ const style = computed(() => ({ width: `${size}px`, height: `${size}px`, fontSiz
     v-if="user.hasAvatar"
     class="avatar"
     :style
-    :src="`/api/users/${user.id}/avatar?v=${session.avatarVersion}`"
+    :src="appPath(`/api/users/${user.id}/avatar?v=${session.avatarVersion}`)"
     alt=""
   />
   <span v-else class="avatar" :style aria-hidden="true" :data-initial="initial" />

@@ -5,6 +5,7 @@ import { computed, onUnmounted, ref, watch } from 'vue'
 
 import { api, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
+import { appPath, BASE_PATH } from '@/basePath'
 import { useLanguage } from '@/language/choice'
 
 /** Who is at this browser, and what they may ask about. */
@@ -18,14 +19,14 @@ export const useSession = defineStore('session', () => {
   // In a picture's address, so that a new picture is fetched.
   const avatarVersion = ref(0)
   // Tabs share a cookie, so each tells the others whose it is.
-  const latestVisitor = useLocalStorage('citewell-visitor', '')
+  const latestVisitor = useLocalStorage(`citewell-visitor${BASE_PATH}`, '')
 
   watch(portal, () => language.followProfile(user.value?.language))
   watch(visitor, (now, before) => {
     latestVisitor.value = now!
-    if (before) startAfresh('/')
+    if (before) startAfresh()
   })
-  watch(latestVisitor, (latest) => visitor.value && latest !== visitor.value && startAfresh('/'))
+  watch(latestVisitor, (latest) => visitor.value && latest !== visitor.value && startAfresh())
   // The Back button can revive a page as it was before its user signed out.
   useEventListener('pageshow', ({ persisted }) => persisted && startAfresh(location.href))
 
@@ -44,6 +45,6 @@ export function onSessionMissed(tell: () => unknown) {
 }
 
 /** A fresh page holds nothing that was loaded for the visitor before. */
-export function startAfresh(address: string) {
+export function startAfresh(address = appPath('/')) {
   location.replace(address)
 }

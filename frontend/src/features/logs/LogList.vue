@@ -6,6 +6,7 @@ import { computed, ref, shallowRef, useTemplateRef } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import { useLoaded } from '@/api/requests'
+import { appPath } from '@/basePath'
 import EmptyState from '@/design/EmptyState.vue'
 import FormField from '@/design/FormField.vue'
 import IconButton from '@/design/IconButton.vue'
@@ -28,7 +29,7 @@ const list = useTemplateRef('list')
 const offset = ref(0)
 const query = shallowRef(toQuery(filter.value))
 const isFiltered = computed(() => Object.keys(query.value).length > 0)
-const exportUrl = computed(() => `/api/admin/logs/${props.name}/export?${new URLSearchParams(query.value)}`)
+const exportUrl = computed(() => appPath(`/api/admin/logs/${props.name}/export?${new URLSearchParams(query.value)}`))
 const {
   data: page,
   error,

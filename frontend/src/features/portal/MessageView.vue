@@ -1,12 +1,14 @@
 <script setup lang="ts">
-import { Check, Copy, Info, Lock, PencilLine, RefreshCw, SearchX } from '@lucide/vue'
+import { Check, Copy, Info, Lock, PencilLine, RefreshCw, SearchX, Square } from '@lucide/vue'
 import { refAutoReset } from '@vueuse/core'
 import copyToClipboard from 'copy-to-clipboard'
 import { NButton, NImage } from 'naive-ui'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 
+import { useAttempt } from '@/api/requests'
 import type { Choice, Citation } from '@/api/types'
+import { appPath } from '@/basePath'
 import { usePlace } from '@/design/place'
 import ProblemNote from '@/design/ProblemNote.vue'
 import ResultView from '@/features/results/ResultView.vue'
@@ -16,7 +18,8 @@ import { useChat, type Connection } from './chat'
 import CheckSummary from './CheckSummary.vue'
 import ChoiceList from './ChoiceList.vue'
 import CitationCard from './CitationCard.vue'
-import { isDraft, isQuoted, type Message } from './message'
+import { isDraft, isQuoted, isWaiting, type Message } from './message'
+import MessageInput from './MessageInput.vue'
 import StepTrail from './StepTrail.vue'
 
 const NO_CHECKS: Message['checks'] = []
@@ -32,14 +35,16 @@ defineEmits<{ open: [citation: Citation]; choose: [choice: Choice]; resume: []; 
 
 const { t } = useI18n()
 const chat = useChat()
+const attempt = useAttempt()
 const place = usePlace()
 const copied = refAutoReset(false, 2000)
 const running = computed(() => !props.message.outcome && props.connection !== 'lost')
+const waiting = computed(() => isWaiting(props.message))
 const notFound = computed(() => props.message.outcome === 'not_found')
 const draft = computed(() => isDraft(props.message))
 // What a check said of a rejected draft has no place in the reply that replaced it.
 const checks = computed(() => (props.message.outcome === 'answered' ? props.message.checks : NO_CHECKS))
-const regenerable = computed(() => props.latest && !!props.message.outcome && props.message.outcome !== 'failed')
+const regenerable = computed(() => props.latest && !!props.message.outcome && !waiting.value && props.message.outcome !== 'failed')
 const passages = computed(() => (notFound.value ? props.message.nearest : props.message.citations))
 const question = computed(() => props.message.question || t('portal.images.defaultQuestion', props.message.imageCount))
 const passagesTitle = computed(() => t(notFound.value ? 'portal.message.nearest' : 'portal.message.sources'))
@@ -60,7 +65,7 @@ function copy() {
       <NImage
         v-for="number in message.imageCount"
         :key="number"
-        :src="`/api/chat/runs/${message.runId}/images/${number}`"
+        :src="appPath(`/api/chat/runs/${message.runId}/images/${number}`)"
         :alt="t('portal.images.numbered', { number })"
         :show-toolbar="false"
         height="112"
@@ -69,6 +74,13 @@ function copy() {
     </div>
     <p class="question verbatim" dir="auto">{{ question }}</p>
     <StepTrail :question="question" :steps="message.steps" :running="running" :answering="!!message.text" />
+    <MessageInput
+      v-for="input in message.inputs"
+      :key="input.id"
+      :input
+      :outcome="message.outcome"
+      @settled="chat.goOn(message.runId)"
+    />
     <p v-if="message.notice" class="notice row" role="note"><Info class="warning" />{{ message.notice }}</p>
 
     <div class="reply stack" aria-live="polite" :aria-busy="running">
@@ -104,7 +116,7 @@ function copy() {
       :disabled="occupied"
       @choose="$emit('choose', $event)"
     />
-    <ResultView v-if="message.table" :table="message.table" :run-id="message.outcome && message.runId" />
+    <ResultView v-if="message.table" :table="message.table" :run-id="waiting ? undefined : message.outcome && message.runId" />
 
     <p v-if="message.failedRetry?.outcome === 'stopped'" class="muted" role="status">
       {{ t('portal.message.retryStopped') }}
@@ -113,14 +125,14 @@ function copy() {
       v-else-if="message.failedRetry && message.outcome !== 'failed'"
       :text="t('portal.message.retryFailed', { reason: message.failedRetry.error })"
     />
-    <p v-if="running && connection === 'reconnecting'" class="warning" role="status">
+    <p v-if="(running || waiting) && connection === 'reconnecting'" class="warning" role="status">
       {{ t('portal.message.reconnecting') }}
     </p>
-    <ProblemNote v-if="!message.outcome && connection === 'lost'" :text="t('portal.message.lost')">
+    <ProblemNote v-if="(!message.outcome || waiting) && connection === 'lost'" :text="t('portal.message.lost')">
       <NButton size="small" @click="$emit('resume')">{{ t('portal.message.reconnect') }}</NButton>
     </ProblemNote>
 
-    <section v-if="passages.length && !draft" class="passages stack" :aria-label="passagesTitle">
+    <section v-if="passages.length && !draft && !waiting" class="passages stack" :aria-label="passagesTitle">
       <h3 class="eyebrow">{{ passagesTitle }}</h3>
       <CitationCard
         v-for="citation in passages"
@@ -133,6 +145,11 @@ function copy() {
       />
     </section>
 
+    <div v-if="waiting" class="actions row muted small">
+      <button class="row" @click="attempt(() => chat.stop(message.runId))">
+        <Square />{{ t('portal.message.stopWaiting') }}
+      </button>
+    </div>
     <div v-if="message.outcome === 'answered' || regenerable" class="actions row muted small">
       <button v-if="message.outcome === 'answered'" class="row" @click="copy">
         <component :is="copied ? Check : Copy" />

@@ -4,6 +4,7 @@ import { computed, ref } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import type { Cell, ResultTable } from '@/api/types'
+import { appPath } from '@/basePath'
 
 import { formatterOf } from './cells'
 import { chooseChart } from './chart'
@@ -53,7 +54,7 @@ function write(cell: Cell, column: number): string {
         :key="format"
         class="row"
         download
-        :href="`/api/chat/runs/${runId}/table.${format}`"
+        :href="appPath(`/api/chat/runs/${runId}/table.${format}`)"
         :aria-label="t('results.export', { format: t(`results.${format}`) })"
         ><Download />{{ t(`results.${format}`) }}</a
       >

@@ -6,6 +6,7 @@ import { useI18n } from 'vue-i18n'
 import { api, unwrap } from '@/api/client'
 import { FormError, useSubmission } from '@/api/requests'
 import type { components } from '@/api/schema'
+import { appUrl, BASE_PATH } from '@/basePath'
 import { useConfirmedDelete } from '@/design/confirm'
 import FormCard from '@/design/FormCard.vue'
 import FormField from '@/design/FormField.vue'
@@ -21,7 +22,10 @@ const toast = useMessage()
 const confirmDelete = useConfirmedDelete()
 const draft = reactive(draftOf(props.saved))
 const tested = ref(false)
-const redirect = computed(() => `${draft.publicUrl.trim().replace(/\/$/, '')}/api/auth/oidc/callback`)
+const redirect = computed(() => {
+  const site = draft.publicUrl.trim().replace(/\/$/, '')
+  return `${site}${site.endsWith(BASE_PATH) ? '' : BASE_PATH}/api/auth/oidc/callback`
+})
 
 watch(
   () => props.saved,
@@ -33,7 +37,7 @@ function draftOf(saved: Settings | null) {
   const { groupMapping = {}, ...fields } = saved ?? ({} as Partial<Settings>)
   const lines = Object.entries(groupMapping).map(([theirs, ours]) => `${theirs} = ${ours}`)
   const empty = { issuer: '', clientId: '', clientSecret: '', label: '', adminGroup: '' }
-  const usual = { publicUrl: location.origin, scopes: 'openid profile email', groupsClaim: 'groups' }
+  const usual = { publicUrl: appUrl(), scopes: 'openid profile email', groupsClaim: 'groups' }
   return { ...empty, ...usual, ...fields, mapping: lines.join('\n') }
 }
 

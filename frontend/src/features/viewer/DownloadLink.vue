@@ -2,6 +2,8 @@
 import { Download } from '@lucide/vue'
 import { useI18n } from 'vue-i18n'
 
+import { appPath } from '@/basePath'
+
 defineProps<{ documentId: string; name: string }>()
 
 const { t } = useI18n()
@@ -9,7 +11,7 @@ const { t } = useI18n()
 
 <template>
   <a
-    :href="`/api/documents/${documentId}/download`"
+    :href="appPath(`/api/documents/${documentId}/download`)"
     download
     :aria-label="t('viewer.download', { name })"
     :title="t('viewer.download', { name })"
