@@ -9,14 +9,47 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # Each is imported when it is first used, since every command and parser process imports this file.
 _HOMES = {
+    "Agent": "library.agent",
+    "ApiError": "library.client",
+    "CitewellError": "core.errors",
+    "Client": "library.client",
+    "ExtractionError": "assistant.extraction",
+    "Model": "library.model",
+    "Result": "library.agent",
+    "RiskyCall": "library.agent",
     "ToolContext": "tools.context",
     "ToolError": "tools.python_marks",
+    "ToolUser": "tools.context",
+    "Turn": "library.prompts",
+    "extract": "library.extracting",
     "tool": "tools.python_marks",
 }
-__all__ = ["ToolContext", "ToolError", "tool"]
+__all__ = [
+    "Agent",
+    "ApiError",
+    "CitewellError",
+    "Client",
+    "ExtractionError",
+    "Model",
+    "Result",
+    "RiskyCall",
+    "ToolContext",
+    "ToolError",
+    "ToolUser",
+    "Turn",
+    "extract",
+    "tool",
+]
 
 if TYPE_CHECKING:
-    from citewell.tools.context import ToolContext
+    from citewell.assistant.extraction import ExtractionError
+    from citewell.core.errors import CitewellError
+    from citewell.library.agent import Agent, Result, RiskyCall
+    from citewell.library.client import ApiError, Client
+    from citewell.library.extracting import extract
+    from citewell.library.model import Model
+    from citewell.library.prompts import Turn
+    from citewell.tools.context import ToolContext, ToolUser
     from citewell.tools.python_marks import ToolError, tool
 else:
 

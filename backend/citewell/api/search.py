@@ -1,7 +1,6 @@
 """Finding passages, and opening one."""
 
 from typing import Annotated
-from uuid import UUID
 
 from litestar import Controller, get, post
 from litestar.params import JSONBody, PathParameter
@@ -13,7 +12,7 @@ from citewell.api.backend import Backend
 from citewell.api.chat import CollectionNames
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.limits import limit_questions
-from citewell.core.answers import Place
+from citewell.core.hits import SearchHit
 from citewell.core.shapes import Shape
 from citewell.knowledge.access import AccessScope
 from citewell.knowledge.catalog import Passage
@@ -31,17 +30,6 @@ class SearchAs(Search, frozen=True, kw_only=True):
     """A username, or null for a guest."""
 
 
-class SearchHit(Shape, frozen=True):
-    document: str
-    document_id: UUID
-    chunk_id: int
-    heading: list[str]
-    page: int | None
-    location: Place
-    text: str
-    score: float
-
-
 class SearchResult(Shape, frozen=True):
     hits: list[SearchHit]
 
@@ -53,14 +41,14 @@ class SearchController(Controller):
     @post("/search", status_code=200, guards=[limit_questions], operation_id="search")
     async def search(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Search]) -> SearchResult:
         """Ranked, and not gated: even a weak match is listed."""
-        return await _search(backend, caller.scope, data)
+        return await search_result(backend, caller.scope, data)
 
     @post("/admin/search", status_code=200, opt=ADMINS, operation_id="searchAs")
     async def search_as(self, backend: TheBackend, request: AnyRequest, data: JSONBody[SearchAs]) -> SearchResult:
         """What someone else would find."""
         account = None if data.user is None else await backend.users.named(data.user)
         audit_note(request).target = account.username if account else "(guest)"
-        return await _search(backend, scope_of(account), data)
+        return await search_result(backend, scope_of(account), data)
 
     @get("/passages/{id:int}", operation_id="getPassage")
     async def passage(
@@ -69,7 +57,7 @@ class SearchController(Controller):
         return await backend.catalog.passage(caller.scope, id)
 
 
-async def _search(backend: Backend, scope: AccessScope, data: Search) -> SearchResult:
+async def search_result(backend: Backend, scope: AccessScope, data: Search) -> SearchResult:
     hits = await backend.assistant.search(scope.narrowed_to(data.collections), data.query, limit=data.limit)
     return SearchResult(
         [

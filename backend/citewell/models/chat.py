@@ -63,7 +63,7 @@ class ChatRequest:
     tools: Sequence[ToolSpec] = ()
     max_tokens: int | None = None
     purpose: str = "answer"
-    """Or rewrite, title, summary, image, review or sql."""
+    """Or rewrite, title, summary, image, review, sql or extract."""
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class ModelChoices:
         address = address or defaults[form.provider] or ""
         if not address and not is_plug_in(form.provider):
             raise InvalidInputError(f"Give the service's address: {form.provider} has no standard one.")
-        base_url = _base_url(address, form.provider) if address else None
+        base_url = checked_base_url(address, form.provider) if address else None
         return replace(choice, base_url=base_url, sealed_key=self._sealed(key, base_url, saved) if key else None)
 
     def as_chat_form(self, choice: Choice) -> ChatForm:
@@ -160,7 +160,7 @@ def _name_or_folder(model: str) -> str:
     raise InvalidInputError(f"The server cannot open a folder at {model}. Give a model's folder, or its name.")
 
 
-def _base_url(address: str, provider: str) -> str:
+def checked_base_url(address: str, provider: str) -> str:
     try:
         url = httpx.URL(address)
     except (httpx.InvalidURL, UnicodeError):

@@ -31,9 +31,16 @@ def decode_images(urls: Sequence[str]) -> list[Image]:
 def _decode(name: str, url: str) -> Image:
     if not (opening := _DATA_URL.match(url)):
         raise InvalidInputError(f"{name} is not a data URL. Send it as data:image/png;base64,... and not as a link.")
-    too_many_pixels = TooLargeError(f"{name} has over {MAX_IMAGE_PIXELS // 10**6} megapixels. Scale it down.")
     try:
         data = base64.b64decode(url[opening.end() :])
+    except ValueError as error:
+        raise InvalidInputError(f"{name} is damaged or incomplete. Attach it again.") from error
+    return read_image(name, data)
+
+
+def read_image(name: str, data: bytes) -> Image:
+    too_many_pixels = TooLargeError(f"{name} has over {MAX_IMAGE_PIXELS // 10**6} megapixels. Scale it down.")
+    try:
         if len(data) > MAX_IMAGE_BYTES:
             raise TooLargeError(f"{name} is larger than {MAX_IMAGE_BYTES // 2**20} MB. Scale it down.")
         with Pillow.open(BytesIO(data), formats=[*_KEPT_FORMATS, "GIF"]) as picture:

@@ -12,9 +12,18 @@ from citewell.models.chat import TextDelta, ThinkingDelta
 
 
 class Draft:
-    def __init__(self, sources: Sources, tools: Collection[str], emit: Emit, may_show: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        tools: Collection[str],
+        emit: Emit,
+        may_show: Callable[[str], bool],
+        *,
+        cites: bool = True,
+    ) -> None:
         """`may_show` is asked with the text so far, until it first agrees."""
         self._sources = sources
+        self._cites = cites
         self._tools = tools
         self._emit = emit
         self._may_show = may_show
@@ -48,9 +57,12 @@ class Draft:
             self._emit(RetractEvent())
         self.is_shown = False
         self.written = WrittenCallFilter(self._tools)
-        self._markers = markers.MarkerFilter(lambda number: self._sources.get(number) is not None)
+        self._markers = markers.MarkerFilter(self._is_source) if self._cites else markers.NoMarkers()
         self._waiting: list[markers.Piece] = []
         self._announced: set[int] = set()
+
+    def _is_source(self, number: int) -> bool:
+        return self._sources.get(number) is not None
 
     def _take(self, pieces: Iterable[think_tags.Piece]) -> None:
         for piece in pieces:

@@ -80,7 +80,10 @@ class Agent:
         may_show: Callable[[str], bool] = bool,
         opening: Opening | None = None,
         steps: Sequence[Step] = (),
+        cites: bool = True,
     ) -> None:
+        """Unless it `cites`, results have no numbers, and a [1] in the answer is text like any other."""
+        self._cites = cites
         self._model = model
         self._executor = executor
         self._sources = sources
@@ -94,7 +97,7 @@ class Agent:
             prompts.opening, sources=sources, allow_general=settings.allow_general_knowledge
         )
         self.steps = list(steps)
-        self.draft = Draft(sources, executor.tools, emit, may_show)
+        self.draft = Draft(sources, executor.tools, emit, may_show, cites=cites)
         self.notice: str | None = None
 
     async def answer(self, question: str, history: Sequence[Message], settled: Sequence[Settlement] = ()) -> str:
@@ -250,7 +253,9 @@ class Agent:
     async def _run_one(self, call: ToolCall, settlement: Settlement | None) -> None:
         result = await self._executor.run(call, settlement)
         text = result.text
-        if (result.ok or settlement) and not self._retrieves(call):
+        if not self._cites:
+            self._sources.add_result(call, text, ok=result.ok)
+        elif (result.ok or settlement) and not self._retrieves(call):
             text = prompts.listed([self._sources.add_result(call, text, ok=result.ok)])
         self._results[identity(call)] = prompts.as_data(text)
 

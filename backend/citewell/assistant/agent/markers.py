@@ -14,6 +14,17 @@ Piece = str | int
 """Text, or the number of a source."""
 
 
+class NoMarkers:
+    text = ""
+
+    def feed(self, delta: str) -> list[Piece]:
+        self.text += delta
+        return [delta] if delta else []
+
+    def finish(self) -> list[Piece]:
+        return []
+
+
 class MarkerFilter:
     def __init__(self, exists: Callable[[int], bool]) -> None:
         self._exists = exists

@@ -1,0 +1,41 @@
+"""What a stream yields. These names are public; docs/api.md describes each event."""
+
+from citewell.core.events import (
+    CheckEvent,
+    ContextUpdateEvent,
+    ErrorEvent,
+    Event,
+    FinalEvent,
+    GuardEvent,
+    InputRequiredEvent,
+    MetaEvent,
+    RetractEvent,
+    SourceEvent,
+    StageEvent,
+    TableEvent,
+    ThinkingEvent,
+    TokenEvent,
+    ToolCallEvent,
+    ToolProgressEvent,
+    ToolResultEvent,
+)
+
+__all__ = [
+    "CheckEvent",
+    "ContextUpdateEvent",
+    "ErrorEvent",
+    "Event",
+    "FinalEvent",
+    "GuardEvent",
+    "InputRequiredEvent",
+    "MetaEvent",
+    "RetractEvent",
+    "SourceEvent",
+    "StageEvent",
+    "TableEvent",
+    "ThinkingEvent",
+    "TokenEvent",
+    "ToolCallEvent",
+    "ToolProgressEvent",
+    "ToolResultEvent",
+]
