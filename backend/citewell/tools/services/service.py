@@ -1,6 +1,6 @@
 """What every kind of service has in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -18,6 +18,8 @@ class Endpoint:
     allowed_hosts: Sequence[str]
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The admin's own, and those of the caller's headers and cookies that may be forwarded."""
+    progress: Callable[[str], None] = field(default=lambda _: None, repr=False)
+    """Shows a line to whoever waits for the call."""
 
 
 class Operation(Shape, frozen=True):

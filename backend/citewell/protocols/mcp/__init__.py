@@ -1,0 +1,1 @@
+"""Citewell as an MCP server."""

@@ -1,0 +1,143 @@
+"""What one caller may list and call over MCP."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID, uuid4
+
+import anyio
+import msgspec
+
+from citewell.api import search
+from citewell.api.access import AnyRequest
+from citewell.api.backend import Backend
+from citewell.api.channels import channel_of
+from citewell.api.limits import limit_questions
+from citewell.assistant.data.desk import Where
+from citewell.core.answers import Answer
+from citewell.core.errors import InvalidInputError, NotFoundError
+from citewell.core.events import Event, StageEvent, ToolCallEvent, ToolProgressEvent
+from citewell.core.shapes import Shape
+from citewell.models.chat import ToolCall, ToolSpec
+from citewell.protocols.answer_text import answer_text
+from citewell.protocols.mcp.own_tools import OWN_TOOLS, Ask, OwnCall, QueryData, Search, hits_text, own_specs
+from citewell.runs.callers import Caller
+from citewell.tools.names import free_name
+from citewell.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class Result:
+    texts: list[str]
+    structured: Shape | None = None
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Watcher:
+    progress: Callable[[str], None]
+    run_began: Callable[[UUID], Awaitable[None]]
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, StageEvent) and event.status == "started":
+            self.progress(event.stage)
+        elif isinstance(event, ToolCallEvent):
+            self.progress(event.name)
+        elif isinstance(event, ToolProgressEvent):
+            self.progress(event.text)
+
+
+class Calls:
+    def __init__(self, request: AnyRequest) -> None:
+        self._request = request
+        self._backend: Backend = request.app.state.backend
+        self._caller: Caller = request.state.caller
+
+    async def specs(self) -> list[ToolSpec]:
+        exposed = [replace(tool.spec, name=name) for name, tool in (await self._exposed()).items()]
+        return [*own_specs(await self._backend.data_sources.available(self._caller)), *exposed]
+
+    async def call(self, name: str, arguments: dict[str, Any], watcher: Watcher) -> Result:
+        await limit_questions(self._request, self._request.route_handler)
+        if name not in OWN_TOOLS:
+            return await self._run_exposed(name, arguments, watcher)
+        match call := _parsed(arguments, OWN_TOOLS[name]):
+            case Search():
+                form = search.Search(call.query, call.collections or None, call.limit)
+                found = await search.search_result(self._backend, self._caller.scope, form)
+                return Result([hits_text(found.hits)], found)
+            case Ask():
+                return await self._ask(call, Where(call.collections or None), watcher)
+            case QueryData():
+                return await self._ask(call, Where(None, call.data_source.strip() or None, "data"), watcher)
+
+    async def _ask(self, call: Ask | QueryData, where: Where, watcher: Watcher) -> Result:
+        conversation_id, channel = _conversation(call.conversation_id), channel_of(self._request, listed=False)
+        # A turn that is kept but never started would hold up its conversation.
+        with anyio.CancelScope(shield=True):
+            run = await self._backend.assistant.ask(
+                self._caller, call.question, where, conversation_id=conversation_id, channel=channel
+            )
+        try:
+            await watcher.run_began(run.id)
+            async for batch in run.batches():
+                for _, event in batch:
+                    watcher.emit(event)
+        except asyncio.CancelledError:
+            with anyio.CancelScope(shield=True):
+                await self._backend.runs.stop(run.id)
+            raise
+        answer = (await run.result()).as_answer()
+        return Result(self._texts(answer), answer, is_error=answer.outcome in {"failed", "stopped"})
+
+    def _texts(self, answer: Answer) -> list[str]:
+        """Many clients give their model nothing but these."""
+        return [
+            answer_text(answer, self._caller.language),
+            *([f"SQL: {answer.table.sql}"] if answer.table else []),
+            f"conversationId: {answer.conversation_id}",
+        ]
+
+    async def _run_exposed(self, name: str, arguments: dict[str, Any], watcher: Watcher) -> Result:
+        if (tool := (await self._exposed()).get(name)) is None:
+            raise NotFoundError(f"You have no tool named “{name[:100]}”. List the tools again.")
+        executor = await self._backend.executors.for_caller(
+            self._caller, [tool], channel=channel_of(self._request), emit=watcher.emit
+        )
+        call = ToolCall(f"mcp_{uuid4().hex}", tool.spec.name, msgspec.json.encode(arguments).decode())
+        # A task of its own is cancelled just once, which leaves the executor free to write its audit entry.
+        running = asyncio.create_task(executor.run(call))
+        try:
+            result = await asyncio.shield(running)
+        except asyncio.CancelledError:
+            running.cancel()
+            with anyio.CancelScope(shield=True):
+                await asyncio.wait([running])
+            raise
+        return Result([result.text], is_error=not result.ok)
+
+    async def _exposed(self) -> dict[str, Tool]:
+        """Only those that ask nobody, since this channel cannot."""
+        tools = {
+            each.spec.name: each for each in await self._backend.toolbox.exposed_to(self._caller) if each.risk == "low"
+        }
+        return {
+            free_name("", name, {*OWN_TOOLS, *tools}) if name in OWN_TOOLS else name: tool
+            for name, tool in tools.items()
+        }
+
+
+def _parsed(arguments: dict[str, Any], shape: type[OwnCall]) -> OwnCall:
+    try:
+        # Models write null for what they mean to leave out.
+        return msgspec.convert({key: value for key, value in arguments.items() if value is not None}, shape)
+    except msgspec.ValidationError as error:
+        raise InvalidInputError(f"The arguments do not fit the tool's schema: {str(error)[:500]}.") from error
+
+
+def _conversation(given: str) -> UUID | None:
+    try:
+        return UUID(given.strip()) if given.strip() else None
+    except ValueError:
+        raise InvalidInputError("That is no conversationId. Give one from an earlier result, or none.") from None
