@@ -11,9 +11,10 @@ _HARMLESS = {
     *("name", "username", "nickname", "language", "role", "group", "groups", "members", "edits", "scopes"),
     *("collection", "collections", "visibility", "ids", "userIds", "documentId", "dateOrder", "decimalMark"),
     *("provider", "model", "allowedTables", "allowedColumns", "deniedColumns"),
+    *("kind", "risk", "names", "operations", "method", "forwardHeaders", "forwardCookies"),
     *("origins", "dataSources", "tools"),
 }
-_ADDRESSES = {"baseUrl", "location", "issuer"}
+_ADDRESSES = {"baseUrl", "location", "issuer", "url"}
 """Harmless once they have been accepted, and up to any query."""
 _WITHHELD = "(not recorded)"
 _MOST_FIELDS = 30

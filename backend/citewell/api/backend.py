@@ -39,6 +39,11 @@ from citewell.runs.conversations import Conversations
 from citewell.runs.records import Records
 from citewell.runs.runs import Runs
 from citewell.sync.sources import Sources
+from citewell.tools.catalog import ToolCatalog
+from citewell.tools.services.imports import Imports
+from citewell.tools.services.operations import Operations
+from citewell.tools.services.store import Services
+from citewell.tools.toolbox import Toolbox
 from citewell.widgets.store import Widgets
 
 
@@ -74,6 +79,11 @@ class Backend:
     data_sources: Datasets
     connections: Connections
     spreadsheets: Spreadsheets
+    toolbox: Toolbox
+    tools: ToolCatalog
+    tool_services: Services
+    tool_operations: Operations
+    tool_imports: Imports
     conversations: Conversations
     records: Records
     memory: Memory

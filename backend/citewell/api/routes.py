@@ -24,6 +24,8 @@ from citewell.api.profile import ProfileController
 from citewell.api.search import SearchController
 from citewell.api.settings import SettingsController
 from citewell.api.sync import SyncController
+from citewell.api.tool_services import ToolServiceController
+from citewell.api.tools import ToolController
 from citewell.api.users import UserController
 from citewell.api.viewer import ViewerController
 from citewell.api.widgets import WidgetController, open_widget
@@ -48,6 +50,8 @@ def api_router() -> Router:
             DocumentController,
             SyncController,
             DataSourceController,
+            ToolController,
+            ToolServiceController,
             UserController,
             GroupController,
             SettingsController,

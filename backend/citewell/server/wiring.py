@@ -61,6 +61,13 @@ from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 from citewell.runs.runs import Runs
 from citewell.sync.sources import Sources
+from citewell.tools.catalog import ToolCatalog
+from citewell.tools.operator_tools import OperatorTools
+from citewell.tools.services.calling import Calling
+from citewell.tools.services.imports import Imports
+from citewell.tools.services.operations import Operations
+from citewell.tools.services.store import Services
+from citewell.tools.toolbox import Toolbox
 from citewell.widgets.store import Widgets
 
 
@@ -72,8 +79,11 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         stack.push_async_callback(database.close)
         redis = await stack.enter_async_context(_redis(urls.redis_url))
         await migrate(database)
-        backend = _wire(config, database, redis, local)
+        operator_tools = OperatorTools(config)
+        backend = _wire(config, database, redis, local, operator_tools)
         await stack.enter_async_context(keeping_system_log(database, backend.secrets))
+        operator_tools.start()
+        stack.push_async_callback(operator_tools.close)
         stack.push_async_callback(backend.ollama.close)
         stack.push_async_callback(backend.models.close)
         stack.push_async_callback(backend.parsers.close)
@@ -95,7 +105,7 @@ def _redis(url: str) -> Redis:
     return Redis.from_pool(pool)
 
 
-def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) -> Backend:
+def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, operator: OperatorTools) -> Backend:
     files = FileStore(config.files_url, config.home / "files")
     secrets = SecretBox(config)
     models = Models(local, ModelChoices(database, secrets))
@@ -109,6 +119,10 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
     parsers = Parsers(Limits())
     audit = Audit(database, secrets)
     data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, config.databases_folder))
+    calling = Calling(secrets, settings)
+    toolbox = Toolbox(database, calling, [operator.provide])
+    tool_operations = Operations(database, toolbox)
+    tool_services = Services(database, secrets, settings, calling, tool_operations)
     conversations = Conversations(database)
     retriever = Retriever(database, models)
     quoting = QuotingAnswerer(models)
@@ -161,6 +175,11 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels) 
         data_sources=data_sources,
         connections=Connections(database, secrets, data_sources, config.databases_folder),
         spreadsheets=Spreadsheets(database, files, data_sources, partial(tabulate_stored, files, parsers)),
+        toolbox=toolbox,
+        tools=ToolCatalog(database, toolbox, tool_services),
+        tool_services=tool_services,
+        tool_operations=tool_operations,
+        tool_imports=Imports(redis, settings, tool_operations),
         conversations=conversations,
         records=records,
         memory=memory,

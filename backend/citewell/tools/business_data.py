@@ -27,6 +27,7 @@ _PARAMETERS = {
     },
     "required": ["question"],
 }
+QUERY_DATA = ToolSpec("query_business_data", f"{_PURPOSE} those that the asker may use.", _PARAMETERS)
 
 
 def business_data_tool(datasets: Sequence[Dataset], ask: Callable[[str, str | None], Awaitable[str]]) -> Tool:
@@ -38,7 +39,7 @@ def business_data_tool(datasets: Sequence[Dataset], ask: Callable[[str, str | No
 
     length = max(_DESCRIBED_LENGTH // len(datasets), _LEAST_FOR_A_SOURCE)
     lines = [f"- {dataset.name}: {contents(dataset.schema, length)}" for dataset in datasets]
-    return Tool(ToolSpec("query_business_data", "\n".join([_PURPOSE, *lines]), _PARAMETERS), run, retrieves=True)
+    return Tool(ToolSpec(QUERY_DATA.name, "\n".join([_PURPOSE, *lines]), _PARAMETERS), run, retrieves=True)
 
 
 def contents(schema: Schema, length: int) -> str:

@@ -17,7 +17,7 @@ from citewell.tools.context import ToolContext
 from citewell.tools.tool import Tool
 
 _MAX_LENGTH = 1000
-_SEARCH = ToolSpec(
+SEARCH = ToolSpec(
     "search_knowledge",
     "Search the knowledge base for passages. Use it for a fact that the passages so far do not hold.",
     {
@@ -26,7 +26,7 @@ _SEARCH = ToolSpec(
         "required": ["query"],
     },
 )
-_READ = ToolSpec(
+READ = ToolSpec(
     "read_document",
     "Read a document from its beginning, a part at a time. Use it to summarise or compare whole documents.",
     {
@@ -54,7 +54,7 @@ class KnowledgeTools:
     """Gains the documents that a result only names."""
 
     def all(self) -> list[Tool]:
-        return [Tool(_SEARCH, self._search, retrieves=True), Tool(_READ, self._read, retrieves=True)]
+        return [Tool(SEARCH, self._search, retrieves=True), Tool(READ, self._read, retrieves=True)]
 
     async def _search(self, arguments: dict[str, Any], _: ToolContext) -> str:
         query = typed(arguments["query"], what="query", max_length=_MAX_LENGTH)

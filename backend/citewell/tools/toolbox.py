@@ -1,0 +1,103 @@
+"""Every tool that the operator or an admin added, and who may use which."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from sqlalchemy import ColumnElement, or_, select, true
+
+from citewell.core.waiting import Risk
+from citewell.db.connection import Database
+from citewell.db.tool_tables import Review, ToolEntry, ToolService
+from citewell.runs.callers import Caller
+from citewell.tools.built_in import BUILT_IN
+from citewell.tools.offers import Offer, Provided, Provider, ToolProblem
+from citewell.tools.services.calling import Calling
+from citewell.tools.tool import Tool
+
+RISKS: tuple[Risk, ...] = get_args(Risk)
+
+
+@dataclass(frozen=True)
+class Switched:
+    """An offer under the admin's switches."""
+
+    offer: Offer
+    entry: ToolEntry | None
+
+    @property
+    def review(self) -> Review | None:
+        digest, reviewed = self.offer.digest, self.entry.reviewed if self.entry else None
+        if digest is None or digest == reviewed:
+            return None
+        return "changed" if reviewed else "new"
+
+    @property
+    def enabled(self) -> bool:
+        chosen = self.entry.enabled if self.entry else None
+        return (self.offer.enabled if chosen is None else chosen) and not self.review
+
+    @property
+    def tool(self) -> Tool:
+        chosen = (self.entry.risk if self.entry else None) or self.offer.tool.risk
+        return replace(self.offer.tool, risk=max(chosen, self.offer.least_risk, key=RISKS.index))
+
+
+class Toolbox:
+    """Where names clash, the built-in tools come first, then the providers in their order, then the services."""
+
+    def __init__(self, database: Database, calling: Calling, providers: Sequence[Provider]) -> None:
+        self._database = database
+        self._calling = calling
+        self._providers = providers
+
+    async def for_caller(self, caller: Caller) -> list[Tool]:
+        """Of every risk, and without the built-in ones."""
+        return [each.tool for each in await self._usable(caller)]
+
+    async def exposed(self, caller: Caller) -> list[Tool]:
+        """Those of the caller's tools that the admin offers over MCP, where nobody can be asked first."""
+        tools = [each.tool for each in await self._usable(caller) if each.entry and each.entry.exposed]
+        return [tool for tool in tools if tool.risk == "low"]
+
+    async def everything(self) -> tuple[dict[str, Switched], list[ToolProblem]]:
+        return await self._gather(true(), true(), from_widget=False)
+
+    async def reserved_names(self) -> set[str]:
+        """Those that no service can have."""
+        return {*BUILT_IN, *(offer.name for offer in (await self._provided()).offers)}
+
+    async def _usable(self, caller: Caller) -> list[Switched]:
+        scope = caller.scope
+        is_in_group = ToolEntry.group_ids.bool_op("&&")(list(scope.group_ids))
+        admits: ColumnElement[bool] = true() if scope.sees_private else scope.admits(ToolEntry.visibility, is_in_group)
+        if scope.grant:
+            admits &= ToolEntry.name.in_(scope.grant.tools)
+        tools, _ = await self._gather(admits, ToolEntry.enabled.is_(True), from_widget=caller.visitor is not None)
+        # Until it has an entry that says otherwise, a tool is for admins.
+        return [each for each in tools.values() if each.enabled and (each.entry or scope.sees_private)]
+
+    async def _gather(
+        self, wanted: ColumnElement[bool], of_services: ColumnElement[bool], *, from_widget: bool
+    ) -> tuple[dict[str, Switched], list[ToolProblem]]:
+        provided = await self._provided()
+        query = select(ToolEntry, ToolService).outerjoin(ToolService).order_by(ToolEntry.name)
+        async with self._database.session() as session:
+            rows = (await session.execute(query.where(wanted, or_(ToolEntry.service_id.is_(None), of_services)))).all()
+        entries = {(entry.owner, entry.name): entry for entry, _ in rows}
+        tools: dict[str, Switched] = {}
+        problems = list(provided.problems)
+        stored = [self._calling.offer(service, entry, from_widget=from_widget) for entry, service in rows if service]
+        for offer in (*provided.offers, *stored):
+            if first := tools[offer.name].offer if offer.name in tools else BUILT_IN.get(offer.name):
+                reason = f"Another tool ({first.origin}) has the same name, and comes first. Rename one of them."
+                problems.append(ToolProblem(offer.origin, offer.source, reason, offer.name, offer.service_id))
+            else:
+                tools[offer.name] = Switched(offer, entries.get((offer.owner, offer.name)))
+        return tools, problems
+
+    async def _provided(self) -> Provided:
+        parts = [await provider() for provider in self._providers]
+        return Provided(
+            [offer for part in parts for offer in part.offers], [each for part in parts for each in part.problems]
+        )
