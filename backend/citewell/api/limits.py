@@ -8,7 +8,10 @@ from citewell.accounts.rate_limits import subscriber
 from citewell.accounts.usernames import normal_username
 from citewell.api.access import GUEST_COOKIE, AnyRequest, Connection, client_address
 from citewell.api.backend import Backend
+from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
 from citewell.runs.callers import Caller
+
+MAX_QUESTION_BYTES = MAX_IMAGES * MAX_IMAGE_BYTES * 4 // 3 + 2 * 2**20
 
 
 async def limit_questions(connection: Connection, _: BaseRouteHandler) -> None:
