@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, cast
 
@@ -32,7 +33,8 @@ class Calling:
 
         async def run(arguments: dict[str, Any], context: ToolContext) -> str:
             passed = forwarded(service.forward_headers, service.forward_cookies, context, from_widget=from_widget)
-            return await (await _kind(service.kind)).call(await self.endpoint(service, passed), operation, arguments)
+            endpoint = replace(await self.endpoint(service, passed), progress=context.progress)
+            return await (await _kind(service.kind)).call(endpoint, operation, arguments)
 
         tool = Tool(ToolSpec(entry.name, operation.description, operation.parameters), run, risk=operation.risk)
         return Offer(tool, service.kind, service.name, enabled=False, service_id=service.id)
@@ -42,7 +44,7 @@ class Calling:
 
     async def endpoint(self, service: ToolService, passed: Mapping[str, str]) -> Endpoint:
         own = {name: self._secrets.open(sealed) for name, sealed in service.sealed_headers.items()}
-        return Endpoint(service.url, (await self._settings.read()).tool_hosts, combined(own, passed), context.progress)
+        return Endpoint(service.url, (await self._settings.read()).tool_hosts, combined(own, passed))
 
 
 def operation_of(entry: ToolEntry) -> Operation:
