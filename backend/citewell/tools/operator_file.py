@@ -33,7 +33,6 @@ class StdioServer(Program, frozen=True, kw_only=True):
     """For all of its tools, in place of what the server says of them."""
     timeout: Annotated[float, Meta(gt=0, le=3600)] | None = None
     """In seconds, for a call or a listing."""
-    timeout: Annotated[float, Meta(gt=0, le=3600)] | None = None
 
 
 class ShellParameter(Struct, frozen=True, forbid_unknown_fields=True):

@@ -160,6 +160,7 @@ class _Transport(httpx2.AsyncBaseTransport):
         method, url, content = request.method, request.url, await request.aread()
         check_url(str(url), self._allowed_hosts)
         headers = httpx2.Headers([pair for pair in request.headers.raw if pair[0].decode().lower() not in _FRAMING])
+        headers["accept-encoding"] = "gzip, deflate"
         if url.origin == self._origin:
             headers.update(self._headers)
         for _ in range(MAX_REDIRECTS + 1):

@@ -14,6 +14,7 @@ from citewell.core.shapes import Shape
 from citewell.core.text import typed
 from citewell.core.waiting import Risk
 from citewell.tools.outbound import check_header
+from citewell.tools.services.http_arguments import Arguments
 from citewell.tools.services.http_binding import PATH_VARIABLE, Binding, Method, Place, Slot, default_risk
 from citewell.tools.services.http_request import check_path
 from citewell.tools.services.openapi.references import target_of
@@ -55,28 +56,37 @@ def operation_of(definition: HttpDefinition) -> Operation:
     description = typed(definition.description, what="description", max_length=2000)
     check_path(path)
     schema = _object_schema(definition.schema)
-    properties, required = dict(schema.get("properties", {})), list(schema.get("required", []))
+    described = schema.get("properties", {})
     listed = [(typed(each.name, what="parameter's name", max_length=100), each) for each in definition.parameters]
-    if twice := [key for key, count in Counter([*properties, *(key for key, _ in listed)]).items() if count > 1]:
+    named = Counter([*described, *(key for key, _ in listed)])
+    if twice := [key for key, count in named.items() if count > 1]:
         raise InvalidInputError(f"There are two parameters named {twice[0]}. Remove or rename one.")
+    in_path = dict.fromkeys(PATH_VARIABLE.findall(path))
+    listed += [(key, HttpParameter(key)) for key in in_path if key not in named]
+    # The schema's own names stay, because its other keywords may refer to them.
+    arguments = Arguments(
+        dict(described),
+        [key for key in described if key in in_path or key in schema.get("required", [])],
+        [Slot(key, _place(key, None, definition.method, in_path=key in in_path), key) for key in described],
+    )
     for key, parameter in listed:
-        properties[key] = {"type": parameter.type}
-        if parameter.type == "array":
-            properties[key]["items"] = {"type": "string"}
-        if parameter.description.strip():
-            properties[key]["description"] = parameter.description.strip()
-        if parameter.required:
-            required.append(key)
-    in_path = PATH_VARIABLE.findall(path)
-    properties |= {key: {"type": "string"} for key in in_path if key not in properties}
-    places = {key: parameter.place for key, parameter in listed}
-    slots = [_slot(key, places.get(key), definition.method, in_path=key in in_path) for key in properties]
-    has_body = any(slot.place == "body" for slot in slots)
-    binding = Binding(definition.method, path, slots, definition.body if has_body else None, body_required=has_body)
-    schema |= {"properties": properties, "required": list(dict.fromkeys(in_path + required))}
-    parameters = schema | {"type": "object", "additionalProperties": False}
+        place = _place(key, parameter.place, definition.method, in_path=key in in_path)
+        required = parameter.required or place == "path"
+        arguments.add(place, key, _schema_of(parameter), required=required, style="form", explode=True)
+    has_body = any(slot.place == "body" for slot in arguments.slots)
+    body = definition.body if has_body else None
+    binding = Binding(definition.method, path, arguments.slots, body, body_required=has_body)
     risk = definition.risk or default_risk(definition.method)
-    return Operation(name, description, parameters, risk, msgspec.to_builtins(binding))
+    return Operation(name, description, schema | arguments.schema(), risk, msgspec.to_builtins(binding))
+
+
+def _schema_of(parameter: HttpParameter) -> dict[str, Any]:
+    schema: dict[str, Any] = {"type": parameter.type}
+    if parameter.type == "array":
+        schema["items"] = {"type": "string"}
+    if parameter.description.strip():
+        schema["description"] = typed(parameter.description, what="parameter's description", max_length=1000)
+    return schema
 
 
 def _object_schema(given: dict[str, Any] | None) -> dict[str, Any]:
@@ -109,7 +119,7 @@ def _check_parts(node: Any, schema: dict[str, Any], depth: int) -> None:
         _check_parts(child, schema, depth + 1)
 
 
-def _slot(name: str, place: Place | None, method: Method, *, in_path: bool) -> Slot:
+def _place(name: str, place: Place | None, method: Method, *, in_path: bool) -> Place:
     place = place or ("path" if in_path else "body" if method in {"POST", "PUT", "PATCH"} else "query")
     if in_path and place != "path":
         raise InvalidInputError(f"The path names {{{name}}}, so that parameter cannot go in the {place}.")
@@ -119,4 +129,4 @@ def _slot(name: str, place: Place | None, method: Method, *, in_path: bool) -> S
         raise InvalidInputError(f"A {method} request has no body. Put the parameter {name} in the query.")
     if place in {"header", "cookie"}:
         check_header(name, "")
-    return Slot(name, place, name, explode=place in {"query", "body"})
+    return place

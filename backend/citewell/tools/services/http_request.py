@@ -64,7 +64,7 @@ def _url(base: httpx2.URL, binding: Binding, values: dict[Slot, Any], query: lis
     segments = {slot.name: _segment(slot, value) for slot, value in values.items()}
     # The pattern's group makes every second piece a name.
     pieces = PATH_VARIABLE.split(route)
-    if missing := [name for name in pieces[1::2] if not segments.get(name, "").strip()]:
+    if missing := [name for name in pieces[1::2] if not unquote(segments.get(name, "")).strip()]:
         raise InvalidInputError(f"The argument {missing[0]} is empty. Give it a value.")
     pieces[1::2] = [segments[name] for name in pieces[1::2]]
     pieces[::2] = [quote(piece, "/%:@!$&'()*+,;=") for piece in pieces[::2]]

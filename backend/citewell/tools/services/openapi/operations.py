@@ -1,24 +1,21 @@
 """One operation of a specification as a tool: its arguments, and where each goes in the request."""
 
 import re
-import unicodedata
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
-from itertools import count
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from citewell.core.errors import InvalidInputError
 from citewell.tools.outbound import check_header
-from citewell.tools.services.http_binding import PATH_VARIABLE, Binding, BodyFormat, Method, Place, Slot, default_risk
+from citewell.tools.services.http_arguments import Arguments
+from citewell.tools.services.http_binding import PATH_VARIABLE, Binding, BodyFormat, Method, Place, default_risk
 from citewell.tools.services.http_request import check_path
 from citewell.tools.services.openapi.references import as_flag, as_list, as_map, as_text, resolved
 from citewell.tools.services.openapi.schemas import Schema, Schemas
 from citewell.tools.services.service import Operation
 
 _MAX_PARAMETERS = 1000
-_NAME_LENGTH = 64
 _PLACES: dict[str, Place] = {"path": "path", "query": "query", "header": "header", "cookie": "cookie"}
 _SET_ELSEWHERE = {"accept", "accept-encoding", "authorization", "connection", "content-length", "content-type"}
 _SET_ELSEWHERE |= {"cookie", "host", "transfer-encoding"}
@@ -30,34 +27,6 @@ _FORMATS: dict[BodyFormat, str] = {
     "multipart": _MULTIPART,
     "text": r"text/.*|.*[/+](xml|yaml|x-ndjson|graphql|sql)",
 }
-
-
-def safe_name(text: str) -> str:
-    """As model providers accept it for a tool or an argument."""
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    name = re.sub(r"[^\w-]+", "_", plain).strip("_-")
-    return (f"_{name}" if name[:1].isdigit() else name)[:_NAME_LENGTH]
-
-
-def unused(name: str, taken: Container[str]) -> str:
-    numbered = (f"{name[: _NAME_LENGTH - len(str(number)) - 1]}_{number}" for number in count(2))
-    return name if name not in taken else next(each for each in numbered if each not in taken)
-
-
-@dataclass
-class _Arguments:
-    properties: dict[str, Schema] = field(default_factory=dict)
-    required: list[str] = field(default_factory=list)
-    slots: list[Slot] = field(default_factory=list)
-
-    def add(self, place: Place, name: str, schema: Schema, *, required: bool, style: str, explode: bool) -> None:
-        argument = safe_name(name) or place
-        if argument in self.properties:
-            argument = unused(safe_name(f"{place}_{argument}"), self.properties)
-        self.properties[argument] = schema
-        self.slots.append(Slot(argument, place, name, style, explode))
-        if required:
-            self.required.append(argument)
 
 
 class Operations:
@@ -76,7 +45,7 @@ class Operations:
         """`shared` has the parameters of the whole path."""
         check_path(path)
         parameters = self._parameters([*shared, *as_list(node.get("parameters"))])
-        arguments = _Arguments()
+        arguments = Arguments()
         for variable in dict.fromkeys(PATH_VARIABLE.findall(path)):
             self._add(arguments, "path", variable, parameters.get(("path", variable), {"type": "string"}))
         for (where, key), parameter in parameters.items():
@@ -85,11 +54,8 @@ class Operations:
         binding = Binding(method, path, arguments.slots)
         if body := self._swagger_body(node, parameters) if self._is_swagger else node.get("requestBody"):
             binding = self._with_body(binding, arguments, resolved(body, self._root, what="Its request body"))
-        schema = {"properties": arguments.properties, "required": arguments.required, "additionalProperties": False}
         description = _description(node) or f"{method} {path}"
-        return Operation(
-            name, description, {"type": "object"} | schema, default_risk(method), msgspec.to_builtins(binding)
-        )
+        return Operation(name, description, arguments.schema(), default_risk(method), msgspec.to_builtins(binding))
 
     def _parameters(self, listed: list[Any]) -> dict[tuple[str, str], dict[str, Any]]:
         if len(listed) > _MAX_PARAMETERS:
@@ -108,7 +74,7 @@ class Operations:
     def _is_set_elsewhere(self, where: str, name: str) -> bool:
         return (where, name.lower()) in self._credentials or (where == "header" and name.lower() in _SET_ELSEWHERE)
 
-    def _add(self, arguments: _Arguments, place: Place, name: str, parameter: dict[str, Any]) -> None:
+    def _add(self, arguments: Arguments, place: Place, name: str, parameter: dict[str, Any]) -> None:
         if place in {"header", "cookie"}:
             check_header(name, "")
         style, explode = _swagger_style(parameter) if self._is_swagger else _style(parameter, place)
@@ -135,7 +101,7 @@ class Operations:
         encoding = {name: dict(zip(("style", "explode"), _swagger_style(fields[name]), strict=True)) for name in fields}
         return {"content": {media_type: {"schema": {"properties": fields, "required": required}, "encoding": encoding}}}
 
-    def _with_body(self, binding: Binding, arguments: _Arguments, body: dict[str, Any]) -> Binding:
+    def _with_body(self, binding: Binding, arguments: Arguments, body: dict[str, Any]) -> Binding:
         if not (content := as_map(body.get("content"))):
             return binding
         if (chosen := next(_formats(content), None)) is None:
@@ -168,10 +134,7 @@ class Operations:
 
 def _formats(content: dict[str, Any]) -> Iterator[tuple[BodyFormat, str]]:
     """The best first."""
-    offered = sorted(
-        content,
-        key=lambda media_type: not media_type.startswith("application/json;") and media_type != "application/json",
-    )
+    offered = sorted(content, key=lambda media_type: media_type.partition(";")[0] != "application/json")
     for body_format, pattern in _FORMATS.items():
         for media_type in offered:
             if re.fullmatch(pattern, media_type[:200].partition(";")[0].strip().lower()):

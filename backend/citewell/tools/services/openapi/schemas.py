@@ -62,7 +62,7 @@ class Schemas:
         self._spend()
         node = as_map(node)
         if id(node) in within or len(within) > _MAX_CHAIN:
-            return _own_keywords(node) | ({"items": {}} if "array" in _types(node) else {})
+            return _cut(node)
         within = (*within, id(node))
         schema = _own_keywords(node) | self._children(node, depth, within)
         parts = [target_of(node["$ref"], self._root)] if isinstance(node.get("$ref"), str) else []
@@ -140,6 +140,14 @@ def _own_keywords(node: Schema) -> Schema:
         if _is_number(node.get(exclusive)):
             schema[exclusive] = node[exclusive]
     return schema
+
+
+def _cut(node: Schema) -> Schema:
+    """In place of a schema within itself."""
+    schema = {"description": "Of the same form as what holds it."} | _own_keywords(node)
+    if "array" in _types(node):
+        return schema | {"items": {}}
+    return {"type": "object"} | schema if "allOf" in node else schema
 
 
 def _is_number(value: Any) -> bool:

@@ -14,9 +14,10 @@ from citewell.core.shapes import Shape
 from citewell.ingestion.characters import decode
 from citewell.ingestion.formats import Source
 from citewell.tools.outbound import httpx2_client, web_address
+from citewell.tools.services.http_arguments import safe_name, unused
 from citewell.tools.services.http_binding import PATH_VARIABLE, Method
 from citewell.tools.services.openapi.document import parse_document
-from citewell.tools.services.openapi.operations import Operations, safe_name, unused
+from citewell.tools.services.openapi.operations import Operations
 from citewell.tools.services.openapi.references import as_list, as_map, as_text, resolved
 from citewell.tools.services.service import Endpoint, Operation, Skipped
 
