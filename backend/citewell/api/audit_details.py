@@ -11,10 +11,10 @@ _HARMLESS = {
     *("name", "username", "nickname", "language", "role", "group", "groups", "members", "edits", "scopes"),
     *("collection", "collections", "visibility", "ids", "userIds", "documentId", "dateOrder", "decimalMark"),
     *("provider", "model", "allowedTables", "allowedColumns", "deniedColumns"),
-    *("kind", "risk", "names", "operations", "method", "forwardHeaders", "forwardCookies"),
+    *("risk", "names", "operations", "method"),
     *("origins", "dataSources", "tools"),
 }
-_ADDRESSES = {"baseUrl", "location", "issuer", "url"}
+_ADDRESSES = {"baseUrl", "location", "issuer"}
 """Harmless once they have been accepted, and up to any query."""
 _WITHHELD = "(not recorded)"
 _MOST_FIELDS = 30

@@ -7,8 +7,10 @@ from litestar import Controller, delete, get, patch, post, put
 from litestar.datastructures import UploadFile
 from litestar.params import FromPath, JSONBody, MultipartBody
 
-from citewell.api.access import ADMINS
-from citewell.api.dependencies import TheBackend
+from citewell.api.access import ADMINS, AnyRequest
+from citewell.api.audit_notes import audit_note
+from citewell.api.dependencies import TheBackend, TheWindow
+from citewell.core.shapes import Page
 from citewell.tools.catalog import ToolInfo
 from citewell.tools.services.http_definition import HttpDefinition
 from citewell.tools.services.imports import ImportChoice, SpecificationPreview, SpecificationSource
@@ -29,18 +31,21 @@ class ToolServiceController(Controller):
     opt = ADMINS
 
     @get(operation_id="listToolServices")
-    async def listing(self, backend: TheBackend) -> list[ServiceInfo]:
-        return await backend.tool_services.all()
+    async def listing(self, backend: TheBackend, window: TheWindow) -> Page[ServiceInfo]:
+        services = await backend.tool_services.all()
+        return Page(services[window.offset : window.offset + window.limit], len(services))
 
     @post(operation_id="createToolService")
-    async def create(self, backend: TheBackend, data: JSONBody[NewService]) -> ServiceInfo:
+    async def create(self, backend: TheBackend, request: AnyRequest, data: JSONBody[NewService]) -> ServiceInfo:
         """An MCP server or an A2A agent is asked for its tools at once. If that fails, `error` says why."""
-        return await backend.tool_services.info(await backend.tool_services.create(data))
+        return _noted(request, await backend.tool_services.info(await backend.tool_services.create(data)))
 
     @patch("/{id:uuid}", operation_id="changeToolService")
-    async def change(self, backend: TheBackend, id: FromPath[UUID], data: JSONBody[ServiceChange]) -> ServiceInfo:
+    async def change(
+        self, backend: TheBackend, request: AnyRequest, id: FromPath[UUID], data: JSONBody[ServiceChange]
+    ) -> ServiceInfo:
         await backend.tool_services.change(id, data)
-        return await backend.tool_services.info(id)
+        return _noted(request, await backend.tool_services.info(id))
 
     @delete("/{id:uuid}", operation_id="deleteToolService")
     async def remove(self, backend: TheBackend, id: FromPath[UUID]) -> None:
@@ -81,3 +86,15 @@ class ToolServiceController(Controller):
     @delete("/{id:uuid}/tools/{name:str}", operation_id="deleteHttpTool")
     async def remove_tool(self, backend: TheBackend, id: FromPath[UUID], name: FromPath[str]) -> None:
         await backend.tool_operations.remove(id, name)
+
+
+def _noted(request: AnyRequest, service: ServiceInfo) -> ServiceInfo:
+    """Only the host, since the rest of an address can hold a key."""
+    audit_note(request).detail = {
+        "kind": service.kind,
+        "host": service.host,
+        "headers": service.header_names,
+        "forwardHeaders": service.forward_headers,
+        "forwardCookies": service.forward_cookies,
+    }
+    return service

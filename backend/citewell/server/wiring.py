@@ -21,7 +21,9 @@ from citewell.accounts.users import Users
 from citewell.api.backend import Backend
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.check.checker import Checker
+from citewell.assistant.checkpoints import Checkpoints
 from citewell.assistant.data.desk import DataDesk
+from citewell.assistant.equipment import Equipment
 from citewell.assistant.executors import Executors
 from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.memory.memory import Memory
@@ -57,9 +59,12 @@ from citewell.models.registry import Models
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
+from citewell.runs.inbox import Inbox
+from citewell.runs.inputs import Inputs
 from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 from citewell.runs.runs import Runs
+from citewell.runs.saved_callers import SavedCallers
 from citewell.sync.sources import Sources
 from citewell.tools.catalog import ToolCatalog
 from citewell.tools.operator_tools import OperatorTools
@@ -119,7 +124,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     parsers = Parsers(Limits())
     audit = Audit(database, secrets)
     data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, config.databases_folder))
-    calling = Calling(secrets, settings)
+    sessions = Sessions(redis, users)
+    calling = Calling(secrets, settings, sessions)
     toolbox = Toolbox(database, calling, [operator.provide])
     tool_operations = Operations(database, toolbox)
     tool_services = Services(database, secrets, settings, calling, tool_operations)
@@ -132,12 +138,17 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     runs = Runs(records, Relay(redis))
     guardrails = Guardrails(config)
     executors = Executors(settings, guardrails, audit)
+    inbox = Inbox(database, settings, data.readable)
+    inputs = Inputs(database, queue, audit, inbox)
+    equipment = Equipment(toolbox, executors, inputs.track)
+    checkpoints = Checkpoints(secrets, SavedCallers(database, users, settings), records, data)
     pipeline = Pipeline(
         settings=settings,
         models=models,
         memory=memory,
         guardrails=guardrails,
-        audit=audit,
+        equipment=equipment,
+        checkpoints=checkpoints,
         retriever=retriever,
         data=data,
         quoting=quoting,
@@ -162,7 +173,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         groups=Groups(database),
         widgets=Widgets(database, secrets),
         audit=audit,
-        sessions=Sessions(redis, users),
+        sessions=sessions,
         sso=SingleSignOn(SsoSettingsStore(database, secrets, config.base_path), redis, Identities(database)),
         rate_limits=rate_limits,
         sign_in_limits=SignInLimits(redis, rate_limits),
@@ -184,6 +195,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         records=records,
         memory=memory,
         runs=runs,
+        inbox=inbox,
+        inputs=inputs,
         executors=executors,
-        assistant=Assistant(conversations, runs, data, pipeline),
+        assistant=Assistant(conversations, runs, records, data, equipment, checkpoints, pipeline),
     )

@@ -52,6 +52,7 @@ class ToolInfo(Shape, frozen=True, kw_only=True):
 
 class ToolList(Shape, frozen=True):
     items: list[ToolInfo]
+    total: int
     problems: list[ToolProblem]
 
 
@@ -74,7 +75,7 @@ class ToolCatalog:
     async def listing(self) -> ToolList:
         tools, problems = await self._everything()
         problems += [problem for service in await self._services.all() for problem in _problems_of(service)]
-        return ToolList(await self._described(list(tools.values())), problems)
+        return ToolList(await self._described(list(tools.values())), len(tools), problems)
 
     async def find(self, names: list[str]) -> list[Switched]:
         tools, _ = await self._everything()

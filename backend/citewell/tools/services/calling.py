@@ -8,22 +8,24 @@ from typing import Any, cast
 
 import msgspec
 
+from citewell.accounts.sessions import Sessions
 from citewell.core.secrets import SecretBox
 from citewell.db.settings_store import SettingsStore
 from citewell.db.tool_tables import Kind, ToolEntry, ToolService
 from citewell.models.chat import ToolSpec
 from citewell.tools.context import ToolContext
 from citewell.tools.offers import Offer
-from citewell.tools.services.forwarding import combined, forwarded
+from citewell.tools.services.forwarding import combined, forwarded, token_in
 from citewell.tools.services.http import without_arguments_for
 from citewell.tools.services.service import Discovery, Endpoint, Operation, ServiceKind
 from citewell.tools.tool import Tool
 
 
 class Calling:
-    def __init__(self, secrets: SecretBox, settings: SettingsStore) -> None:
+    def __init__(self, secrets: SecretBox, settings: SettingsStore, sessions: Sessions) -> None:
         self._secrets = secrets
         self._settings = settings
+        self._sessions = sessions
 
     def offer(self, service: ToolService, entry: ToolEntry, *, from_widget: bool) -> Offer:
         operation = operation_of(entry)
@@ -32,7 +34,9 @@ class Calling:
             operation = without_arguments_for(operation, headers=given, cookies=service.forward_cookies)
 
         async def run(arguments: dict[str, Any], context: ToolContext) -> str:
-            passed = forwarded(service.forward_headers, service.forward_cookies, context, from_widget=from_widget)
+            token = token_in(context._headers.get("authorization", ""))
+            is_hosts = from_widget and bool(token) and await self._sessions.account_of(token) is None
+            passed = forwarded(service.forward_headers, service.forward_cookies, context, is_hosts=is_hosts)
             endpoint = replace(await self.endpoint(service, passed), progress=context.progress)
             return await (await _kind(service.kind)).call(endpoint, operation, arguments)
 

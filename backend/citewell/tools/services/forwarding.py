@@ -54,16 +54,16 @@ def forwardable_cookies(names: Iterable[str]) -> list[str]:
 
 
 def forwarded(
-    header_names: Sequence[str], cookie_names: Sequence[str], context: ToolContext, *, from_widget: bool
+    header_names: Sequence[str], cookie_names: Sequence[str], context: ToolContext, *, is_hosts: bool
 ) -> dict[str, str]:
     """A credential for Citewell stays here under whatever name it comes, as when a proxy copies a header.
 
-    Only through a widget is Authorization the host page's own, and not a way of signing in to Citewell.
+    `is_hosts` says that Authorization is a host page's own, and not a way of signing in to Citewell.
     """
     headers, cookies = dict(context._headers), context._cookies
     own = [value for name, value in (*headers.items(), *cookies.items()) if name.lower().startswith(_OWN_PREFIXES)]
-    if not from_widget:
-        own.append(headers.pop("authorization", "").strip().rpartition(" ")[2])
+    if not is_hosts:
+        own.append(token_in(headers.pop("authorization", "")))
 
     def passing(names: Sequence[str], sent: Mapping[str, str], form: re.Pattern[str]) -> dict[str, str]:
         values = {name: sent[name].strip() for name in names if name in sent}
@@ -73,6 +73,10 @@ def forwarded(
     if jar := passing(cookie_names, cookies, _COOKIE_VALUE):
         passed["cookie"] = "; ".join(f"{name}={value}" for name, value in jar.items())
     return passed
+
+
+def token_in(authorization: str) -> str:
+    return authorization.strip().rpartition(" ")[2]
 
 
 def combined(own: Mapping[str, str], passed: Mapping[str, str]) -> dict[str, str]:
