@@ -13,7 +13,9 @@ from citewell.api.backend import Backend
 from citewell.api.problems import as_problem
 from citewell.api.routes import api_router
 from citewell.api.widget_access import add_cors_headers
+from citewell.protocols.a2a.routes import a2a_router
 from citewell.protocols.mcp.routes import mcp_router
+from citewell.protocols.openai.routes import openai_router
 from citewell.server.api_docs import api_docs, schema_router
 from citewell.server.documented_access import DocumentedAccess
 from citewell.server.embeds import embeds_router
@@ -26,7 +28,7 @@ _MAX_BODY_BYTES = 2 * 2**20
 def create_app(backend: Backend | None) -> Litestar:
     """Without a backend, the app can only describe itself."""
     return Litestar(
-        [api_router(), api_docs, embeds_router(), mcp_router(), web_router()],
+        [api_router(), api_docs, embeds_router(), mcp_router(), openai_router(), a2a_router(), web_router()],
         state=State({"backend": backend}),
         guards=[check_access],
         plugins=[DocumentedAccess()],

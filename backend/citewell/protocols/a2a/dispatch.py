@@ -1,0 +1,44 @@
+"""Hands one request to the SDK's JSON-RPC dispatcher, which speaks versions 1.0 and 0.3."""
+
+from contextlib import suppress
+from typing import Any, cast
+
+from a2a.server.routes.jsonrpc_dispatcher import JsonRpcDispatcher
+from litestar.types import ASGIApp
+from sse_starlette import EventSourceResponse
+from starlette.requests import Request
+
+from citewell.api.access import AnyRequest
+from citewell.api.channels import channel_of
+from citewell.api.limits import limit_questions
+from citewell.protocols.a2a.handler import Handler
+from citewell.protocols.a2a.tasks import Tasks
+
+_SENDING = ("SendMessage", "SendStreamingMessage", "message/send", "message/stream")
+# The SDK's default client gives up after five seconds of silence.
+_PING_SECONDS = 3
+
+
+async def dispatch(request: AnyRequest) -> ASGIApp:
+    body = await request.body()
+
+    async def replay() -> dict[str, Any]:
+        return {"type": "http.request", "body": body}
+
+    call = Request(dict(request.scope), replay)
+    if await _method(call) in _SENDING:
+        await limit_questions(request, request.route_handler)
+    tasks = Tasks(request.app.state.backend, request.state.caller, channel_of(request, can_wait=True, listed=False))
+    handler = Handler(tasks, request.state.caller.language)
+    response = await JsonRpcDispatcher(handler, enable_v0_3_compat=True).handle_requests(call)
+    response.headers["Cache-Control"] = "no-store"
+    if isinstance(response, EventSourceResponse):
+        response.ping_interval = _PING_SECONDS
+    return cast(ASGIApp, response)
+
+
+async def _method(call: Request) -> object:
+    """The dispatcher answers a body that has none."""
+    with suppress(ValueError, RecursionError, AttributeError):
+        return (await call.json()).get("method")
+    return None
