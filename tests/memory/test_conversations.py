@@ -2,6 +2,7 @@ import asyncio
 
 from citewell.core.answers import Reply
 from citewell.runs.callers import OPERATOR
+from citewell.runs.live import LiveRun
 from tests.support.chat_server import Refuse, Say
 from tests.support.server import COLLECTIONS, body
 from tests.support.waiting import eventually
@@ -80,7 +81,7 @@ async def test_thirty_turns_and_a_long_document_fit_a_small_context(admin, chat_
     for number in range(30):
         turn = await server.backend.conversations.add_turn(OPERATOR, conversation, f"What of QX-{number + 100}?")
         conversation = turn.conversation_id
-        await server.backend.runs.start(turn.id, conversation, talk_at_length).result()
+        await server.backend.runs.start(LiveRun(turn.id, conversation), talk_at_length).result()
     chat_server.script(Say(calls=[("read_document", {"name": "log.md", "part": part}) for part in range(1, 4)]))
 
     answer = await admin.ask(ASK_PRICE, conversationId=str(conversation))

@@ -15,7 +15,7 @@ from citewell.api.backend import Backend
 from citewell.db.account_tables import User
 from citewell.server.http import reserve_port, serving
 from citewell.server.wiring import open_backend
-from citewell.server.worker import syncing, working
+from citewell.server.worker import resuming, syncing, working
 from tests.support.reused import app_for, shared_parsers
 from tests.support.waiting import eventually
 
@@ -39,6 +39,7 @@ async def running_server(config, urls, models, *, worker=True):
         if worker:
             await stack.enter_async_context(working(replace(backend, parsers=shared_parsers())))
             await stack.enter_async_context(syncing(backend))
+            await stack.enter_async_context(resuming(backend))
         listener = stack.enter_context(reserve_port("127.0.0.1", 0))
         await stack.enter_async_context(serving(stack.enter_context(app_for(backend)), listener))
         yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend, admin_token)

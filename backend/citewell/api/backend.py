@@ -36,6 +36,8 @@ from citewell.knowledge.embedding import EmbeddingModel
 from citewell.knowledge.originals import Originals
 from citewell.models.registry import Models
 from citewell.runs.conversations import Conversations
+from citewell.runs.inbox import Inbox
+from citewell.runs.inputs import Inputs
 from citewell.runs.records import Records
 from citewell.runs.runs import Runs
 from citewell.sync.sources import Sources
@@ -88,6 +90,8 @@ class Backend:
     records: Records
     memory: Memory
     runs: Runs
+    inbox: Inbox
+    inputs: Inputs
     executors: Executors
     assistant: Assistant
     widgets: Widgets

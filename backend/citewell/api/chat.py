@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from litestar import Controller, Response, get, post
@@ -10,15 +10,18 @@ from litestar.params import FromPath, HeaderParameter, JSONBody, PathParameter
 from litestar.response import Stream
 from msgspec import Meta, field
 
-from citewell.api.access import GUESTS
+from citewell.api.access import GUESTS, AnyRequest
 from citewell.api.backend import Backend
+from citewell.api.channels import channel_of
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import documented_events, event_stream
 from citewell.api.limits import limit_questions
 from citewell.assistant.data.desk import LookIn, Where
 from citewell.core.answers import Answer
+from citewell.core.errors import InvalidInputError
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
+from citewell.models.chat import ToolSpec
 from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
 from citewell.runs.callers import Caller
 from citewell.runs.export import as_csv, as_xlsx
@@ -29,6 +32,13 @@ _NEVER_A_PAGE = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 CollectionNames = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=1000)]
+
+
+class ClientTool(Shape, frozen=True):
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}})
+    """A JSON schema."""
 
 
 class Question(Shape, frozen=True):
@@ -43,6 +53,11 @@ class Question(Shape, frozen=True):
     """The name or id of the one data source to ask."""
     look_in: LookIn | None = None
     """Unless given, the question decides."""
+    can_wait: bool = False
+    """The client shows and answers pending inputs. Only then are tools above low risk offered."""
+    client_tools: list[ClientTool] = field(default_factory=list)
+    page_context: str = ""
+    """What the asker is looking at."""
 
 
 class ChatController(Controller):
@@ -51,8 +66,10 @@ class ChatController(Controller):
     opt = GUESTS
 
     @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, guards=[limit_questions], operation_id="ask")
-    async def ask(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Question]) -> Answer:
-        run = await _start(backend, caller, data)
+    async def ask(
+        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
+    ) -> Answer:
+        run = await _start(backend, caller, request, data)
         return (await run.result()).as_answer()
 
     @post(
@@ -63,9 +80,11 @@ class ChatController(Controller):
         responses=documented_events(),
         operation_id="askStreaming",
     )
-    async def stream(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Question]) -> Stream:
+    async def stream(
+        self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
+    ) -> Stream:
         """The run goes on if the connection breaks: follow it again by the `runId` of its first event."""
-        run = await _start(backend, caller, data)
+        run = await _start(backend, caller, request, data)
         return event_stream(run.batches())
 
     @get("/runs/{id:uuid}/events", responses=documented_events(), operation_id="followRun")
@@ -122,10 +141,14 @@ def _download(data: bytes, name: str, media_type: str) -> Response[bytes]:
     return Response(data, media_type=media_type, headers=headers)
 
 
-async def _start(backend: Backend, caller: Caller, data: Question) -> LiveRun:
+async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Question) -> LiveRun:
+    if data.client_tools and not data.can_wait:
+        raise InvalidInputError("A client with tools must wait for their calls. Send canWait: true with clientTools.")
+    tools = [ToolSpec(tool.name, tool.description, tool.parameters) for tool in data.client_tools]
+    channel = channel_of(request, can_wait=data.can_wait, client_tools=tools, page_context=data.page_context)
     where = Where(data.collections, data.data_source, data.look_in)
     if data.regenerate:
-        return await backend.assistant.ask_again(caller, data.regenerate, where)
+        return await backend.assistant.ask_again(caller, data.regenerate, where, channel=channel)
     return await backend.assistant.ask(
-        caller, data.question, where, conversation_id=data.conversation_id, images=data.images
+        caller, data.question, where, conversation_id=data.conversation_id, images=data.images, channel=channel
     )

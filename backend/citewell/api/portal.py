@@ -12,6 +12,7 @@ from citewell.assistant.assistant import MAX_QUESTION_LENGTH
 from citewell.console.logo import logo_url
 from citewell.core.shapes import Shape
 from citewell.db.paging import Window
+from citewell.runs.inbox import is_approver
 
 _GUEST_REMEMBERED = timedelta(days=365)
 
@@ -27,6 +28,7 @@ class Portal(Shape, frozen=True):
     site_name: str
     logo_url: str | None
     guest_access: bool
+    approver: bool = False
 
 
 @get("/portal", opt=ANYONE, tags=["Chat"], operation_id="getPortal")
@@ -45,7 +47,15 @@ async def portal(backend: TheBackend, caller: TheCaller, request: AnyRequest) ->
     has_chat_model = await backend.models.choices.read("chat") is not None
     return Response(
         Portal(
-            caller.account, names, document_count, suggestions, MAX_QUESTION_LENGTH, has_chat_model, data_sources, *site
+            caller.account,
+            names,
+            document_count,
+            suggestions,
+            MAX_QUESTION_LENGTH,
+            has_chat_model,
+            data_sources,
+            *site,
+            approver=is_approver(caller, settings),
         ),
         cookies=[cookie(request, GUEST_COOKIE, guest_key, seconds=int(_GUEST_REMEMBERED.total_seconds()))],
     )

@@ -15,6 +15,7 @@ from citewell.api.dependencies import dependencies
 from citewell.api.documents import DocumentController
 from citewell.api.groups import GroupController
 from citewell.api.health import health
+from citewell.api.inputs import InputsController
 from citewell.api.keys import KeyController
 from citewell.api.logo import LogoController
 from citewell.api.logs import AuditLogController, SystemLogController
@@ -44,6 +45,7 @@ def api_router() -> Router:
             KeyController,
             ChatController,
             ConversationController,
+            InputsController,
             SearchController,
             ViewerController,
             CollectionController,

@@ -3,10 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 from uuid import UUID
 
+from citewell.assistant.asked import Asked
+from citewell.assistant.channel_limits import within_limits
+from citewell.assistant.checkpoints import Checkpoint, Checkpoints
 from citewell.assistant.data.desk import DataDesk, Reach, Where
-from citewell.assistant.pipeline import Asked, Pipeline
+from citewell.assistant.equipment import Equipment
+from citewell.assistant.pipeline import Pipeline
+from citewell.core.answers import Reply
 from citewell.core.sayings import say, speaking
 from citewell.core.text import typed
 from citewell.db.run_tables import Run
@@ -18,6 +24,7 @@ from citewell.runs.callers import Caller
 from citewell.runs.channels import PLAIN, Channel
 from citewell.runs.conversations import Conversations
 from citewell.runs.live import LiveRun
+from citewell.runs.records import Records
 from citewell.runs.runs import Runs
 
 MAX_QUESTION_LENGTH = 4000
@@ -25,10 +32,22 @@ _DECODING_AT_ONCE = 2
 
 
 class Assistant:
-    def __init__(self, conversations: Conversations, runs: Runs, data: DataDesk, pipeline: Pipeline) -> None:
+    def __init__(
+        self,
+        conversations: Conversations,
+        runs: Runs,
+        records: Records,
+        data: DataDesk,
+        equipment: Equipment,
+        checkpoints: Checkpoints,
+        pipeline: Pipeline,
+    ) -> None:
         self._conversations = conversations
         self._runs = runs
+        self._records = records
         self._data = data
+        self._equipment = equipment
+        self._checkpoints = checkpoints
         self._pipeline = pipeline
         self._decoding = asyncio.Semaphore(_DECODING_AT_ONCE)
 
@@ -52,23 +71,41 @@ class Assistant:
         is_wordless = bool(images) and not question.strip()
         question = "" if is_wordless else typed(question, what="question", max_length=MAX_QUESTION_LENGTH)
         reach = await self._data.reach(caller, where)
+        channel = await self._checked(caller, channel)
         decoded = []
         if images:
             async with self._decoding:
                 decoded = await asyncio.to_thread(decode_images, images)
-        turn = await self._conversations.add_turn(caller, conversation_id, question, decoded)
-        return self._start(turn, decoded, caller, where, reach)
+        turn = await self._conversations.add_turn(caller, conversation_id, question, decoded, listed=channel.listed)
+        return self._start(turn, decoded, caller, where, reach, channel)
 
-    async def ask_again(self, caller: Caller, run_id: UUID, where: Where) -> LiveRun:
+    async def ask_again(self, caller: Caller, run_id: UUID, where: Where, *, channel: Channel = PLAIN) -> LiveRun:
+        channel = await self._checked(caller, channel)
         reach = await self._data.reach(caller, where)
         turn, images = await self._conversations.repeat_turn(caller, run_id)
-        return self._start(turn, images, caller, where, reach)
+        return self._start(turn, images, caller, where, reach, channel)
+
+    async def resume(self, job: dict[str, Any]) -> None:
+        """Takes up a run that has all it waited for. The job is done once the run is under way."""
+        if taken := await self._records.take_up(UUID(job["runId"])):
+            run, saved = taken[0], Checkpoint.read(taken[1])
+            with speaking(saved.caller.language):
+                self._runs.start(run, partial(self._go_on, saved))
 
     async def search(self, scope: AccessScope, query: str, *, limit: int) -> list[Hit]:
         return await self._pipeline.search(scope, typed(query, what="query", max_length=MAX_QUESTION_LENGTH), limit)
 
-    def _start(self, turn: Run, images: Sequence[Image], caller: Caller, where: Where, reach: Reach) -> LiveRun:
-        scope = caller.scope.narrowed_to(where.collections)
+    async def _checked(self, caller: Caller, channel: Channel) -> Channel:
+        if not channel.client_tools:
+            return within_limits(channel, ())
+        return await asyncio.to_thread(within_limits, channel, await self._equipment.server_names(caller, channel))
+
+    def _start(
+        self, turn: Run, images: Sequence[Image], caller: Caller, where: Where, reach: Reach, channel: Channel
+    ) -> LiveRun:
         with speaking(caller.language):
-            asked = Asked(turn.question or say("about_the_image"), images, caller, scope, reach)
-            return self._runs.start(turn.id, turn.conversation_id, partial(self._pipeline.answer, asked))
+            asked = Asked(turn.question or say("about_the_image"), images, caller, where, reach, channel)
+            return self._runs.start(LiveRun(turn.id, turn.conversation_id), partial(self._pipeline.answer, asked))
+
+    async def _go_on(self, saved: Checkpoint, run: LiveRun) -> Reply:
+        return await self._pipeline.answer(await self._checkpoints.restore(saved, run), run)

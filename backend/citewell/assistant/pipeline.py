@@ -1,18 +1,20 @@
 """The one way from a question to an answer, whatever the channel."""
 
+import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
 
-from citewell.accounts.audit import Audit
 from citewell.assistant.agent.guards import Budget
-from citewell.assistant.data.desk import DataDesk, Reach
+from citewell.assistant.asked import Asked, Paused
+from citewell.assistant.checkpoints import Checkpoints
+from citewell.assistant.data.desk import DataDesk
 from citewell.assistant.data.inquiry import Inquiry
 from citewell.assistant.data.querying import Querying
 from citewell.assistant.details import without_details
+from citewell.assistant.equipment import Equipment
 from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.guardrails.patterns import check_input
 from citewell.assistant.image_quoting import quote_with_images
@@ -26,35 +28,24 @@ from citewell.assistant.images import (
 )
 from citewell.assistant.memory.history import History
 from citewell.assistant.memory.memory import Memory
+from citewell.assistant.memory.told import history_from, with_last_query
 from citewell.assistant.middleware import BlockedError, WrappedModel
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.rewriting import ModelRewriter
 from citewell.assistant.small_talk import small_talk
+from citewell.assistant.sources import Sources
 from citewell.assistant.writing import Brief, WritingAnswerer
-from citewell.business_data.queries import actor_of
 from citewell.core.answers import Reply
+from citewell.core.errors import UnavailableError
 from citewell.core.events import Emit, GuardEvent, RetractEvent, SourceEvent, TokenEvent
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.db.settings_store import SettingsStore
 from citewell.knowledge.access import AccessScope
-from citewell.models.chat import Image
 from citewell.models.registry import Models
 from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.retriever import Retriever
-from citewell.runs.callers import Caller
 from citewell.runs.live import LiveRun
-
-
-@dataclass(frozen=True)
-class Asked:
-    question: str
-    images: Sequence[Image]
-    caller: Caller
-    scope: AccessScope
-    """The documents to look in."""
-    reach: Reach
-    """The data sources to look in."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +65,8 @@ class Pipeline:
         models: Models,
         memory: Memory,
         guardrails: Guardrails,
-        audit: Audit,
+        equipment: Equipment,
+        checkpoints: Checkpoints,
         retriever: Retriever,
         data: DataDesk,
         quoting: QuotingAnswerer,
@@ -84,7 +76,8 @@ class Pipeline:
         self._models = models
         self._memory = memory
         self._guardrails = guardrails
-        self._audit = audit
+        self._equipment = equipment
+        self._checkpoints = checkpoints
         self._rewriter = ModelRewriter()
         self._images = ImageReader()
         self._retriever = retriever
@@ -111,8 +104,9 @@ class Pipeline:
     async def answer(self, asked: Asked, run: LiveRun) -> Reply:
         settings = await self._settings.read()
         try:
-            await check_input(asked.question, settings)
-            courtesy = None if asked.images else small_talk(asked.question)
+            for text in _from_the_client(asked, run):
+                await check_input(text, settings)
+            courtesy = None if asked.images or asked.progress else small_talk(asked.question)
             reply = courtesy or await self._look_up(asked, settings, run)
         except BlockedError as blocked:
             if run.draft:
@@ -127,16 +121,22 @@ class Pipeline:
 
     async def _look_up(self, asked: Asked, settings: Settings, run: LiveRun) -> Reply:
         """recall -> the data or the documents -> a plain or quoted answer, or a written and checked one."""
-        budget = Budget.from_now(settings.time_budget_seconds)
+        budget = Budget.from_now(settings.time_budget_seconds, asked.progress.seconds_left if asked.progress else None)
         emit = run.emit if settings.show_details or asked.caller.is_admin else without_details(run.emit)
-        history = await self._memory.recall(run.conversation_id, asked.caller, settings)
+        if (earlier := asked.channel.earlier) is None:
+            history = await self._memory.recall(run.conversation_id, asked.caller, settings, before=run.id)
+        else:
+            history = await history_from(earlier, settings)
         turn = _Turn(asked, run, settings, history, emit)
         inquiry = None
         if asked.reach.is_data_only or (asked.reach.datasets and not asked.images):
             inquiry = Inquiry(self._data, asked.reach, asked.caller, history.last_use, run.data, emit)
-            run.query = asked.question
+            inquiry = await with_last_query(inquiry, history) if earlier else inquiry
+            run.query = run.query or asked.question
 
         chosen = await self._models.chat()
+        if asked.progress and not (chosen and chosen.calls_tools):
+            raise UnavailableError(say("model_gone"))
         if chosen and (asked.reach.datasets or not asked.reach.is_data_only):
             return await self._write(turn, WrappedModel(chosen, self._guardrails.chain(settings, run)), inquiry, budget)
         quote = partial(self._quote, turn)
@@ -155,32 +155,37 @@ class Pipeline:
         seen, evidence = await self._gather(turn, model)
         if evidence is None:
             return Reply("not_found", say("nothing_seen"), [], [])
-        sources = as_sources(seen if asked.images else seen_lately(history), run.documents)
-        data = Querying(inquiry, asked.question, model, sources, budget) if inquiry else None
-        self._memory.after_turn(run, model, asked.caller, settings)
-        record = partial(self._audit.record, actor_of(asked.caller), address=asked.caller.address)
-        return await self._writing.answer(
-            Brief(
-                asked.question,
-                history,
-                evidence,
-                sources,
-                model,
-                asked.scope,
-                settings,
-                budget,
-                turn.emit,
-                seen,
-                data,
-                record,
-            )
+        if asked.progress:
+            sources = Sources(run.documents, asked.progress.sources)
+        else:
+            sources = as_sources(seen if asked.images else seen_lately(history), run.documents)
+        if asked.channel.listed:
+            self._memory.after_turn(run, model, asked.caller, settings)
+        may_act = model.calls_tools and not asked.reach.is_data_only
+        brief = Brief(
+            asked=asked,
+            history=history,
+            evidence=evidence,
+            sources=sources,
+            model=model,
+            settings=settings,
+            budget=budget,
+            emit=turn.emit,
+            seen=seen,
+            data=Querying(inquiry, asked.question, model, sources, budget) if inquiry else None,
+            tools=await self._equipment.tools(asked.caller, asked.channel) if may_act else [],
+            executor=partial(self._equipment.executor, asked.caller, asked.channel, turn.emit),
+            settlements=run.settlements,
+            just_settled=run.just_settled,
         )
+        reply = await self._writing.answer(brief)
+        return self._checkpoints.pause(asked, reply, run, settings) if isinstance(reply, Paused) else reply
 
     async def _gather(self, turn: _Turn, model: WrappedModel | None) -> tuple[list[Seen], Evidence | None]:
         """images -> rewrite -> search. No evidence when there are only images, and nothing is seen in them."""
         question, images, history = turn.asked.question, turn.asked.images, turn.history
-        if turn.asked.reach.is_data_only:
-            return [], Evidence(Query(question, question), [], None)
+        if turn.asked.reach.is_data_only or turn.asked.progress:
+            return [], Evidence(Query(question, turn.run.query or question), [], None)
         find = partial(self._retriever.find, scope=turn.asked.scope, settings=turn.settings, emit=turn.emit)
         if seen := await self._look_at(turn):
             turn.run.image_text = as_text(seen)
@@ -204,6 +209,14 @@ class Pipeline:
         seen = await self._images.read(images, question, vision, emit, seconds=settings.time_budget_seconds / 2)
         await check_input(as_text(seen), settings)
         return seen
+
+
+def _from_the_client(asked: Asked, run: LiveRun) -> list[str]:
+    channel = asked.channel
+    values = [each.value for each in run.just_settled if each.value is not None]
+    answers = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values]
+    results = [each.text for each in channel.client_results]
+    return [asked.question, channel.page_context, channel.instructions, *results, *answers]
 
 
 def _say(reply: Reply, run: LiveRun) -> None:

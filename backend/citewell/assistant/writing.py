@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
 from msgspec.structs import replace
 
+from citewell.assistant.agent import prompts
 from citewell.assistant.agent.guards import Budget
-from citewell.assistant.agent.loop import Agent, NoAnswerError
-from citewell.assistant.agent.prompts import listed
+from citewell.assistant.agent.loop import Agent, InputNeededError, NoAnswerError, Step
+from citewell.assistant.asked import Asked, Paused, Progress
 from citewell.assistant.check.checker import Checker
 from citewell.assistant.check.refusals import NOT_FOUND, without_refusal
 from citewell.assistant.data.querying import Querying
@@ -19,38 +20,39 @@ from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import Seen
 from citewell.assistant.memory.fitting import TokenMeter
 from citewell.assistant.memory.history import History
-from citewell.assistant.middleware import WrappedModel, wrap_tool_call
+from citewell.assistant.middleware import WrappedModel
 from citewell.assistant.not_found import nearest_in, not_found
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.sources import Sources
+from citewell.assistant.tool_results import account_of, accounted_for, replayed
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
 from citewell.core.events import CheckEvent, Emit, stage
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
-from citewell.knowledge.access import AccessScope
+from citewell.core.waiting import Settlement
 from citewell.models.chat import ModelUnavailableError
 from citewell.retrieval.evidence import Evidence, Hit
 from citewell.retrieval.gate import admit_for_model
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
-from citewell.tools.executor import MAX_RESULT_LENGTH, Executor, Record
+from citewell.tools.executor import MAX_RESULT_LENGTH, Executor
 from citewell.tools.knowledge import KnowledgeTools
+from citewell.tools.tool import Tool
 
 _WRAPPING = ' \n*`"[<'
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Brief:
     """All that one written answer starts from."""
 
-    question: str
+    asked: Asked
     history: History
     evidence: Evidence
     sources: Sources
     """Grows as the model looks things up."""
     model: WrappedModel
-    scope: AccessScope
     settings: Settings
     budget: Budget
     emit: Emit
@@ -58,7 +60,12 @@ class Brief:
     """What the question's images show."""
     data: Querying | None
     """None when the question is not for any data source."""
-    record: Record
+    tools: Sequence[Tool]
+    """Besides the built-in ones."""
+    executor: Callable[[Sequence[Tool]], Awaitable[Executor]]
+    settlements: Sequence[Settlement]
+    """Of all that the run has waited for."""
+    just_settled: Sequence[Settlement]
 
 
 class WritingAnswerer:
@@ -69,34 +76,32 @@ class WritingAnswerer:
         self._quoting = quoting
         self._meters: defaultdict[str, TokenMeter] = defaultdict(TokenMeter)
 
-    async def answer(self, brief: Brief) -> Reply:
-        evidence, settings, emit, data = brief.evidence, brief.settings, brief.emit, brief.data
-        admission = admit_for_model(evidence, settings)
-        is_unknown_code = admission.unknown_code and not brief.seen
-        if data:
-            await data.prepare(has_passages=bool(admission.hits))
-        has_rows, is_data_only = bool(data and data.rows), bool(data and data.is_data_only)
-        may_query = data is not None and brief.model.calls_tools and not is_data_only
-        has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
-        if not (has_rows or may_query) and (is_data_only or is_unknown_code or not has_prospects):
+    async def answer(self, brief: Brief) -> Reply | Paused:
+        asked = brief.asked
+        if not (asked.progress or await _gate(brief)):
             return await self._without_model(brief, None)
-        if not is_data_only:
-            with stage(emit, "gate") as gate:
-                gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
-
+        steps = asked.progress.steps if asked.progress else replayed(asked.channel.client_results, brief.sources)
         self.checker.warm()
-        agent = self._agent(brief)
+        agent = await self._agent(brief, steps)
         try:
-            with stage(emit, "write"):
-                draft = await agent.answer(brief.question, brief.history.messages)
+            draft = await _write(agent, brief)
         except (ModelUnavailableError, NoAnswerError) as error:
             agent.draft.restart()
+            if brief.settlements:
+                return replace(account_of(brief.settlements, brief.sources), notice=str(error))
             return await self._without_model(brief, str(error))
+        return draft if isinstance(draft, Paused) else await self._conclude(agent, draft, brief)
 
-        reply = await self._checked(draft, brief)
-        reply = replace(reply, notice=agent.notice or reply.notice or (data.notice if data else None))
-        if reply.outcome == "not_found":
+    async def _conclude(self, agent: Agent, draft: str, brief: Brief) -> Reply:
+        data, checked = brief.data, await self._checked(draft, brief)
+        notice = agent.notice or checked.notice or (data.notice if data else None)
+        checked = replace(checked, notice=notice)
+        reply = accounted_for(checked, brief.settlements, brief.sources, is_refusal=_is_refusal(draft))
+        for check in reply.checks:
+            brief.emit(CheckEvent(check))
+        if reply.outcome == "not_found" or reply.answer != checked.answer:
             agent.draft.restart()
+        if reply.outcome == "not_found":
             return await _from_data_instead(reply, draft, data) if data else reply
         return data.with_table(reply) if data else reply
 
@@ -112,25 +117,35 @@ class WritingAnswerer:
         way = say("rows_instead") if data and data.rows else way
         return replace(reply, notice=say("cause_and_way", cause=failure, way=way))
 
-    def _agent(self, brief: Brief) -> Agent:
+    async def _agent(self, brief: Brief, steps: Sequence[Step]) -> Agent:
         model, settings = brief.model, brief.settings
         # At some three characters a token, a part takes a sixth of the context.
         part_length = min(model.context_tokens // 2, MAX_RESULT_LENGTH // 2)
         present = partial(_present, brief.sources)
         named = brief.sources.documents
-        tools = KnowledgeTools(self._retriever, self._parts, brief.scope, settings, present, part_length, named).all()
+        tools = KnowledgeTools(
+            self._retriever, self._parts, brief.asked.scope, settings, present, part_length, named
+        ).all()
         if data := brief.data:
             tools = [data.tool()] if data.is_data_only else [*tools, data.tool()]
-        wrap = partial(wrap_tool_call, chain=model.chain)
+        opening = partial(
+            prompts.opening,
+            sources=brief.sources,
+            allow_general=settings.allow_general_knowledge,
+            acts=bool(brief.tools),
+            wishes=brief.asked.channel.instructions,
+        )
         return Agent(
             model,
-            Executor(tools, timeout=settings.tool_timeout_seconds, emit=brief.emit, wrap=wrap, record=brief.record),
+            await brief.executor([*tools, *brief.tools]),
             brief.sources,
             settings=settings,
             budget=brief.budget,
             meter=self._meters[model.name],
             emit=brief.emit,
             may_show=_preview_rule(brief),
+            opening=opening,
+            steps=steps,
         )
 
     async def _checked(self, draft: str, brief: Brief) -> Reply:
@@ -148,9 +163,40 @@ class WritingAnswerer:
             return reply if reply.nearest else not_found(reply.answer, nearest_in(brief.evidence))
         if _rests_on_some_rows(reply, brief):
             return not_found(say("needs_every_row"), nearest_in(brief.evidence))
-        for check in reply.checks:
-            brief.emit(CheckEvent(check))
         return reply
+
+
+async def _gate(brief: Brief) -> bool:
+    """Whether the model has anything to work with. If so, what it starts from becomes its first sources."""
+    channel, data = brief.asked.channel, brief.data
+    admission = admit_for_model(brief.evidence, brief.settings)
+    is_unknown_code = admission.unknown_code and not brief.seen
+    if data:
+        await data.prepare(has_passages=bool(admission.hits))
+    has_rows, is_data_only = bool(data and data.rows), bool(data and data.is_data_only)
+    may_query = data is not None and brief.model.calls_tools and not is_data_only
+    has_more = not is_data_only and (brief.tools or channel.page_context or channel.client_results)
+    has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
+    if not (has_rows or may_query or has_more) and (is_data_only or is_unknown_code or not has_prospects):
+        return False
+    if not is_data_only:
+        with stage(brief.emit, "gate") as gate:
+            gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
+    if channel.page_context:
+        brief.sources.add_text(say("this_page"), channel.page_context)
+    return True
+
+
+async def _write(agent: Agent, brief: Brief) -> str | Paused:
+    with stage(brief.emit, "write"):
+        try:
+            return await agent.answer(brief.asked.question, brief.history.messages, brief.just_settled)
+        except InputNeededError as needed:
+            return Paused(needed.requests, Progress(list(brief.sources), agent.steps, brief.budget.seconds_left))
+
+
+def _is_refusal(draft: str) -> bool:
+    return draft.lstrip(_WRAPPING).startswith(NOT_FOUND) or not without_refusal(draft)
 
 
 async def _from_data_instead(nothing: Reply, draft: str, data: Querying) -> Reply:
@@ -159,7 +205,7 @@ async def _from_data_instead(nothing: Reply, draft: str, data: Querying) -> Repl
     async def as_it_is() -> Reply:
         return nothing
 
-    is_refusal = draft.lstrip(_WRAPPING).startswith(NOT_FOUND) or not without_refusal(draft)
+    is_refusal = _is_refusal(draft)
     if data.rows and is_refusal and not data.is_data_only:
         return nothing
     reply = await data.instead(as_it_is)
@@ -169,7 +215,7 @@ async def _from_data_instead(nothing: Reply, draft: str, data: Querying) -> Repl
 
 
 def _present(sources: Sources, hits: Sequence[Hit]) -> str:
-    return listed([sources.add_passage(hit) for hit in hits])
+    return prompts.listed([sources.add_passage(hit) for hit in hits])
 
 
 def _may_answer(brief: Brief) -> bool:
@@ -181,7 +227,8 @@ def _preview_rule(brief: Brief) -> Callable[[str], bool]:
 
     @cache
     def is_promising(_source_count: int) -> bool:
-        return _may_answer(brief) and not _asks_about_every_row(brief)
+        is_doubtful = any(not source.ok for source in brief.sources)
+        return _may_answer(brief) and not is_doubtful and not _asks_about_every_row(brief)
 
     def may_show(draft: str) -> bool:
         is_refusal = NOT_FOUND.startswith(draft.lstrip(_WRAPPING)[: len(NOT_FOUND)])
@@ -194,7 +241,7 @@ def _asks_about_every_row(brief: Brief) -> bool:
     if any(source.rows for source in brief.sources):
         return False
     passages = [source.text for source in brief.sources]
-    return stands_for_many(brief.question, "\n".join(passages), passages)
+    return stands_for_many(brief.asked.question, "\n".join(passages), passages)
 
 
 def _rests_on_some_rows(reply: Reply, brief: Brief) -> bool:
@@ -203,5 +250,7 @@ def _rests_on_some_rows(reply: Reply, brief: Brief) -> bool:
         return False
     passages = [source.text for source in brief.sources if not source.rows]
     has_own_figure = any(check.verdict != "supported" and re.search(r"\d", check.text) for check in reply.checks)
-    is_one_of_many = any(stands_for_many(brief.question, citation.quote, passages) for citation in reply.citations)
+    is_one_of_many = any(
+        stands_for_many(brief.asked.question, citation.quote, passages) for citation in reply.citations
+    )
     return is_one_of_many or (has_own_figure and _asks_about_every_row(brief))

@@ -28,18 +28,21 @@ class SecretBox:
         self._file = config.home / KEY_FILE
         self._seen: frozenset[str] = frozenset()
 
-    def seal(self, secret: str) -> str:
-        self._remember(secret)
+    def seal(self, secret: str, *, remember: bool = True) -> str:
+        """What is not remembered takes no memory here, and is not hidden in logs."""
+        if remember:
+            self._remember(secret)
         return self._fernet.encrypt(secret.encode()).decode()
 
-    def open(self, sealed: str) -> str:
+    def open(self, sealed: str, *, remember: bool = True) -> str:
         try:
-            return self._remember(self._fernet.decrypt(sealed).decode())
+            secret = self._fernet.decrypt(sealed).decode()
         except InvalidToken:
             raise SetupError(
                 "A saved key cannot be decrypted, because it was saved under another secret key. Give every replica "
                 f"the original CITEWELL_SECRET_KEY (or the home's {KEY_FILE}), or enter the key again."
             ) from None
+        return self._remember(secret) if remember else secret
 
     def hide(self, text: str) -> str:
         """Without the secrets that have passed through this box, or anything that looks like one."""

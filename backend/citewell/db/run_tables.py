@@ -1,14 +1,17 @@
 """Conversations, their runs, and each run's milestones."""
 
+from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
 from sqlalchemy import ARRAY, ForeignKey, Index, Text, Uuid
 from sqlalchemy.orm import Mapped, mapped_column
 
+from citewell.core.waiting import CallOutcome, InputKind, InputState
 from citewell.db.base import RandomId, Table, Timestamp
 
-RunStatus = Literal["running", "completed", "failed", "cancelled"]
+RunStatus = Literal["queued", "running", "waiting", "completed", "failed", "cancelled"]
+"""Queued: it has all that it waited for, and no process has taken it up yet."""
 
 
 class Conversation(Table):
@@ -23,6 +26,7 @@ class Conversation(Table):
     """By a person or a model. Until then the title is the first question."""
     title_documents: Mapped[list[UUID]] = mapped_column(ARRAY(Uuid), server_default="{}")
     """Those that a model's title draws on."""
+    is_listed: Mapped[bool] = mapped_column(default=True, server_default="true")
     created_at: Mapped[Timestamp]
     updated_at: Mapped[Timestamp]
 
@@ -46,6 +50,8 @@ class Run(Table):
     """Those that a model read from, directly or through earlier turns."""
     data: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
     """What it took from data sources."""
+    resumed_after: Mapped[int] = mapped_column(default=0, server_default="0")
+    """The number of the final event with which it last began to wait, once that wait is over."""
     stop_requested: Mapped[bool] = mapped_column(default=False)
     heartbeat_at: Mapped[Timestamp]
     created_at: Mapped[Timestamp]
@@ -78,3 +84,38 @@ class RunEvent(Table):
     run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     data: Mapped[dict[str, Any]]
+
+
+class RunInput(Table):
+    __tablename__ = "run_inputs"
+    __table_args__ = (Index(None, "state", "expires_at"),)
+
+    id: Mapped[RandomId]
+    run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    asked_at: Mapped[int]
+    """The number of the final event that named it."""
+    position: Mapped[int]
+    kind: Mapped[InputKind] = mapped_column(Text)
+    name: Mapped[str]
+    description: Mapped[str]
+    call_id: Mapped[str]
+    arguments: Mapped[str]
+    fields: Mapped[dict[str, Any] | None]
+    asker: Mapped[str | None]
+    state: Mapped[InputState] = mapped_column(Text)
+    value: Mapped[str | None]
+    """The answer's, as JSON."""
+    outcome: Mapped[CallOutcome | None] = mapped_column(Text)
+    decided_by: Mapped[str | None]
+    decided_at: Mapped[datetime | None]
+    expires_at: Mapped[datetime]
+    created_at: Mapped[Timestamp]
+
+
+class Checkpoint(Table):
+    """What a run will go on from. It exists only while the run waits."""
+
+    __tablename__ = "checkpoints"
+
+    run_id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    data: Mapped[str]

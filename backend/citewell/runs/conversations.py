@@ -34,7 +34,8 @@ class Conversations:
         self._database = database
 
     async def page(self, caller: Caller, window: Window) -> Page[ConversationInfo]:
-        query = _described(caller).where(_begun_by(caller)).order_by(Conversation.updated_at.desc(), Conversation.id)
+        query = _described(caller).where(begun_by(caller), Conversation.is_listed)
+        query = query.order_by(Conversation.updated_at.desc(), Conversation.id)
         async with self._database.session() as session:
             rows, total = await fetch_page(session, query, window)
         return Page([ConversationInfo(*row) for row in rows], total)
@@ -60,13 +61,19 @@ class Conversations:
                 raise _missing()
 
     async def add_turn(
-        self, caller: Caller, conversation_id: UUID | None, question: str, images: Sequence[Image] = ()
+        self,
+        caller: Caller,
+        conversation_id: UUID | None,
+        question: str,
+        images: Sequence[Image] = (),
+        *,
+        listed: bool = True,
     ) -> Run:
         async with self._database.begin() as session:
             await check_image_quota(session, caller, images)
             if conversation_id is None:
                 with speaking(caller.language):
-                    conversation_id = await _begin(session, caller, question or say("about_the_image"))
+                    conversation_id = await _begin(session, caller, question or say("about_the_image"), listed)
             else:
                 await _continue(session, caller, conversation_id)
             return await _add(session, Run(conversation_id=conversation_id, question=question), images)
@@ -82,8 +89,10 @@ class Conversations:
             attempts = [latest, *await session.scalars(turns.where(Run.replaces_id == latest.id))]
             if all(attempt.id != run_id for attempt in attempts):
                 raise ConflictError("Only the latest answer can be made again. Ask the question anew instead.")
-            if any(attempt.status == "running" for attempt in attempts):
+            if any(attempt.status in {"running", "queued"} for attempt in attempts):
                 raise ConflictError("That answer is still being written. Stop it or wait, then try again.")
+            if latest.status == "waiting":
+                raise ConflictError("That answer waits for a decision. Decide or stop it, then try again.")
             kept = await session.scalars(select(RunImage).where(RunImage.run_id == latest.id).order_by(RunImage.number))
             images = [Image(each.data, each.media_type) for each in kept]
             await check_image_quota(session, caller, images)
@@ -91,7 +100,7 @@ class Conversations:
             return await _add(session, run, images), images
 
     async def image(self, caller: Caller, run_id: UUID, number: int) -> Image:
-        query = select(RunImage).join(Run).join(Conversation).where(Run.id == run_id, _open_to(caller))
+        query = select(RunImage).join(Run).join(Conversation).where(Run.id == run_id, open_to(caller))
         async with self._database.session() as session:
             kept = await session.scalar(query.where(RunImage.number == number))
         if kept is None:
@@ -99,7 +108,7 @@ class Conversations:
         return Image(kept.data, kept.media_type)
 
     async def conversation_of(self, caller: Caller, run_id: UUID) -> UUID:
-        query = select(Conversation.id).join(Run).where(Run.id == run_id, _open_to(caller))
+        query = select(Conversation.id).join(Run).where(Run.id == run_id, open_to(caller))
         async with self._database.session() as session:
             conversation_id = await session.scalar(query)
         if conversation_id is None:
@@ -118,11 +127,11 @@ async def _add(session: AsyncSession, run: Run, images: Sequence[Image]) -> Run:
     return run
 
 
-async def _begin(session: AsyncSession, caller: Caller, question: str) -> UUID:
+async def _begin(session: AsyncSession, caller: Caller, question: str, is_listed: bool) -> UUID:
     title = " ".join(question.split())
     if len(title) > _FIRST_TITLE_LENGTH:
         title = title[: _FIRST_TITLE_LENGTH - 1].rstrip() + "…"
-    conversation = Conversation(title=title)
+    conversation = Conversation(title=title, is_listed=is_listed)
     if caller.account:
         conversation.owner_id = caller.account.id
     else:
@@ -153,22 +162,22 @@ def _described(caller: Caller) -> Select[UUID, str, datetime, datetime]:
     return select(Conversation.id, title, Conversation.created_at, Conversation.updated_at)
 
 
-def _begun_by(caller: Caller) -> ColumnElement[bool]:
+def begun_by(caller: Caller) -> ColumnElement[bool]:
     if caller.account:
         return Conversation.owner_id == caller.account.id
     return Conversation.guest_key == caller.guest_key if caller.guest_key else false()
 
 
-def _open_to(caller: Caller) -> ColumnElement[bool]:
+def open_to(caller: Caller) -> ColumnElement[bool]:
     """A guest's conversation is open to whoever knows its id. One in a widget is its visitor's alone."""
     if caller.visitor:
-        return _begun_by(caller)
+        return begun_by(caller)
     is_a_visitors = func.coalesce(Conversation.guest_key, "").startswith(VISITOR_MARK)
-    return or_(Conversation.owner_id.is_(None) & ~is_a_visitors, _begun_by(caller))
+    return or_(Conversation.owner_id.is_(None) & ~is_a_visitors, begun_by(caller))
 
 
 def _the_one(caller: Caller, conversation_id: UUID) -> ColumnElement[bool]:
-    return (Conversation.id == conversation_id) & _open_to(caller)
+    return (Conversation.id == conversation_id) & open_to(caller)
 
 
 def _missing() -> NotFoundError:

@@ -13,11 +13,20 @@ from citewell.runs.live import LiveRun
 
 
 async def count_run(session: AsyncSession, final: FinalEvent, run: LiveRun | None) -> None:
-    """Without `run`, it was lost with its process."""
-    row = insert(RunFigures).values(run_id=final.run_id, outcome=final.outcome, **(_tokens(run) if run else {}))
+    """Without `run`, no process was working on it. One that waits is counted, and corrected when it has gone on."""
+    figures: dict[str, object] = {"outcome": final.outcome, "duration_ms": None, **(_tokens(run) if run else {})}
     if run and final.outcome not in {"stopped", "failed"}:
-        row = row.values(duration_ms=round(1000 * (time.monotonic() - run.began)))
-    await session.execute(row.on_conflict_do_nothing())
+        figures["duration_ms"] = round(1000 * (time.monotonic() - run.began))
+    row = insert(RunFigures).values(run_id=final.run_id, **figures)
+    has_waited = RunFigures.outcome == "needs_input"
+    await session.execute(row.on_conflict_do_update(index_elements=[RunFigures.run_id], set_=figures, where=has_waited))
+
+
+async def count_on(session: AsyncSession, run: LiveRun) -> None:
+    """From where it began to wait, so that the wait itself is no part of its time."""
+    if figures := await session.get(RunFigures, run.id):
+        run.input_tokens, run.output_tokens = figures.input_tokens, figures.output_tokens
+        run.began -= (figures.duration_ms or 0) / 1000
 
 
 async def count_later_tokens(database: Database, run: LiveRun) -> None:

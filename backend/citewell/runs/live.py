@@ -3,21 +3,30 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from itertools import takewhile
 from uuid import UUID
 
 from citewell.core.answers import Outcome, Reply
 from citewell.core.events import Event, FinalEvent, MetaEvent, RetractEvent, SourceEvent, TokenEvent
 from citewell.core.sayings import say
+from citewell.core.waiting import Settlement
 from citewell.runs.data_use import DataUse
 
 Numbered = tuple[int, Event]
 
 
-class LiveRun:
-    """Its events count from 1."""
+@dataclass(frozen=True)
+class Pause:
+    checkpoint: str
+    asker: str | None
+    """None for a guest."""
 
-    def __init__(self, run_id: UUID, conversation_id: UUID) -> None:
+
+class LiveRun:
+    """Its events count from 1, or on from the final event with which it began to wait."""
+
+    def __init__(self, run_id: UUID, conversation_id: UUID, resumed_after: int = 0) -> None:
         self.id = run_id
         self.conversation_id = conversation_id
         self.began = time.monotonic()
@@ -30,7 +39,14 @@ class LiveRun:
         """Those that a model read from, so that a later turn can be kept from them."""
         self.data = DataUse()
         self.saved_grounds: dict[str, object] = {}
-        self.events: list[Event] = [MetaEvent(run_id, conversation_id)]
+        self.resumed_after = resumed_after
+        self.settlements: list[Settlement] = []
+        """Of all that it has waited for."""
+        self.just_settled: list[Settlement] = []
+        """Those of the last wait."""
+        self.pause: Pause | None = None
+        """Set by work that will go on once its reply's pending inputs are settled."""
+        self.events: list[Event] = [] if resumed_after else [MetaEvent(run_id, conversation_id)]
         self._grew = asyncio.Event()
 
     def emit(self, event: Event) -> None:
@@ -40,7 +56,8 @@ class LiveRun:
 
     async def batches(self, after: int = 0) -> AsyncIterator[list[Numbered]]:
         """Every event after the one numbered `after`, as soon as it is there. The final one is never left out."""
-        while not isinstance(self.events[-1], FinalEvent):
+        after = max(0, after - self.resumed_after)
+        while not self._final:
             if after < len(self.events):
                 batch, after = self._since(after), len(self.events)
                 yield batch
@@ -49,7 +66,7 @@ class LiveRun:
         yield self._since(min(after, len(self.events) - 1))
 
     async def result(self) -> FinalEvent:
-        while not isinstance(final := self.events[-1], FinalEvent):
+        while not (final := self._final):
             await self._grew.wait()
         return final
 
@@ -66,5 +83,9 @@ class LiveRun:
             text = text.replace(f" [{number}]", "").replace(f"[{number}]", "")
         return Reply(outcome, text, [], [], notice=say("stopped_unchecked") if text else None)
 
+    @property
+    def _final(self) -> FinalEvent | None:
+        return last if self.events and isinstance(last := self.events[-1], FinalEvent) else None
+
     def _since(self, after: int) -> list[Numbered]:
-        return list(enumerate(self.events[after:], after + 1))
+        return list(enumerate(self.events[after:], self.resumed_after + after + 1))

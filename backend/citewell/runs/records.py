@@ -2,37 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import datetime
 from itertools import groupby
 from typing import cast
 from uuid import UUID
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from citewell.core.answers import Answer, Citation, Outcome, Reply, SourceState
+from citewell.core.answers import Answer, Citation, Reply, SourceState
 from citewell.core.errors import NotFoundError
-from citewell.core.events import ErrorEvent, Event, FinalEvent, SourceEvent, TableEvent, ThinkingEvent, TokenEvent
+from citewell.core.events import Event, FinalEvent, SourceEvent, TableEvent, ThinkingEvent, TokenEvent
 from citewell.core.results import ResultTable
-from citewell.core.sayings import say, speaking
+from citewell.core.sayings import speaking
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
-from citewell.db.run_tables import Run, RunEvent, RunStatus
+from citewell.db.run_tables import Conversation, Run, RunEvent, RunInput, RunStatus
 from citewell.knowledge.originals import live_versions
+from citewell.runs import endings, waiting
 from citewell.runs.callers import Caller
-from citewell.runs.data_use import Readable
-from citewell.runs.figures import count_run
+from citewell.runs.conversations import open_to
+from citewell.runs.data_use import DataUse, Readable
+from citewell.runs.endings import final_event
+from citewell.runs.figures import count_on, count_run
 from citewell.runs.grounds import Grounds, Losses, behind, touched, withheld
 from citewell.runs.live import LiveRun, Numbered
 from citewell.runs.turns import not_being_replaced
-
-ABANDONED_AFTER = timedelta(seconds=15)
-# Above every number that the lost process can have sent.
-_AFTER_ALL_EVENTS = 1_000_000_000
-_STATUS: dict[Outcome, RunStatus] = {"stopped": "cancelled", "failed": "failed"}
 
 
 class Message(Shape, frozen=True):
@@ -48,8 +47,22 @@ class Message(Shape, frozen=True):
     """The answer is a notice in place of one that drew on something which the reader has lost."""
 
 
-def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent:
-    return FinalEvent(**msgspec.structs.asdict(reply), run_id=run_id, conversation_id=conversation_id)
+class RunState(Shape, frozen=True):
+    status: RunStatus
+    conversation_id: UUID
+    question: str
+    answer: Answer | None
+    """None while the run goes on."""
+    resume_after: int
+    """The number of the last final event with which it began to wait, or 0."""
+
+
+@dataclass(frozen=True)
+class Milestones:
+    events: list[Numbered]
+    is_over: bool
+    """For now, at least: the last event is a final one, unless the run is deleted and has none."""
+    resumed_after: int = 0
 
 
 class Records:
@@ -58,11 +71,32 @@ class Records:
         self._losses = Losses(database, readable)
 
     async def finish(self, run: LiveRun, final: FinalEvent, events: Sequence[Event]) -> None:
-        milestones = list(_milestones(events))
+        milestones = list(_milestones(events, run.resumed_after + 1))
         learnt = {"query": run.query, "image_text": run.image_text}
+        pause = run.pause if final.pending else None
         async with self._database.begin() as session:
             await count_run(session, final, run)
-            await _finish(session, final, milestones, **learnt, **_grounds(run))
+            await endings.finish(session, final, milestones, pause, **learnt, **_grounds(run))
+
+    async def take_up(self, run_id: UUID) -> tuple[LiveRun, str] | None:
+        """A queued run and its checkpoint, for the one process that comes first."""
+        claim = update(Run).where(Run.id == run_id, Run.status == "queued")
+        async with self._database.begin() as session:
+            row = await session.scalar(claim.values(status="running", heartbeat_at=func.now()).returning(Run))
+            if row is None or (checkpoint := await waiting.take_checkpoint(session, run_id)) is None:
+                return None
+            run = LiveRun(run_id, row.conversation_id, row.resumed_after)
+            run.query, run.image_text = row.query, row.image_text
+            run.documents, run.data = set(row.documents), DataUse.stored(row.data)
+            for each in await waiting.inputs_of(session, run_id):
+                run.settlements.append(waiting.as_settlement(each))
+                if each.asked_at == row.resumed_after:
+                    run.just_settled.append(run.settlements[-1])
+            await count_on(session, run)
+        return run, checkpoint
+
+    async def has_lost_grounds(self, caller: Caller, run: LiveRun) -> bool:
+        return bool(await self._losses.among(caller, Grounds(frozenset(run.documents), frozenset(run.data.touched))))
 
     async def save_grounds(self, runs: Collection[LiveRun]) -> None:
         """While they go on, since their events can be replayed before they end, or if they never do."""
@@ -80,18 +114,35 @@ class Records:
 
     async def request_stop(self, run_id: UUID) -> None:
         async with self._database.begin() as session:
-            await session.execute(update(Run).where(Run.id == run_id).values(stop_requested=True))
+            await endings.stop(session, run_id)
 
-    async def milestones(self, run_id: UUID) -> list[Numbered] | None:
-        """None while the run goes on; none at all once it is deleted."""
+    async def milestones(self, run_id: UUID, after: int) -> Milestones:
+        """Of a run that goes on, they are read only if some from before its wait come after `after`."""
         async with self._database.begin() as session:
-            await _close_abandoned(session, Run.id == run_id)
-            run = await session.get(Run, run_id)
-            if run is None or run.result is None:
-                return None if run else []
-            final = msgspec.convert(run.result, FinalEvent)
-            events = (await _events(session, [run_id]))[run_id]
-        return [(number, final if isinstance(event, FinalEvent) else event) for number, event in events]
+            await endings.close_abandoned(session, Run.id == run_id)
+            # Shared, so that the row and its events are of one moment.
+            if (run := await session.get(Run, run_id, with_for_update={"read": True})) is None:
+                return Milestones([], is_over=True)
+            is_wanted = run.result is not None or after < run.resumed_after
+            events = (await _events(session, [run_id]))[run_id] if is_wanted else []
+        if run.result is not None:
+            events[-1] = events[-1][0], msgspec.convert(run.result, FinalEvent)
+        return Milestones(events, run.result is not None, run.resumed_after)
+
+    async def state(self, caller: Caller, run_id: UUID) -> RunState:
+        last_wait = select(func.max(RunInput.asked_at)).where(RunInput.run_id == Run.id).scalar_subquery()
+        query = select(Run, last_wait).join(Conversation).where(Run.id == run_id, open_to(caller))
+        async with self._database.begin() as session:
+            with speaking(caller.language):
+                await endings.close_abandoned(session, Run.id == run_id)
+            if (row := (await session.execute(query)).first()) is None:
+                raise NotFoundError("That run does not exist, or belongs to someone else.")
+        run, answer = row[0], None
+        if reply := _reply(run):
+            lost = await self._losses.among(caller, touched(run, reply))
+            with speaking(caller.language):
+                answer = final_event(_left_of(run, reply, lost), run.id, run.conversation_id).as_answer()
+        return RunState(run.status, run.conversation_id, run.question, answer, row[1] or 0)
 
     async def in_place_of_events(self, caller: Caller, run_id: UUID) -> Numbered | None:
         """All that is told of a run which touched a document or data that this reader has lost."""
@@ -102,7 +153,7 @@ class Records:
             return None
         with speaking(caller.language):
             left = _left_of(run, reply, lost) if reply else withheld(lost)
-        return _AFTER_ALL_EVENTS + 1, final_event(left, run.id, run.conversation_id)
+        return endings.AFTER_ALL_EVENTS + 1, final_event(left, run.id, run.conversation_id)
 
     async def table(self, caller: Caller, run_id: UUID) -> ResultTable:
         run = await self._find(run_id)
@@ -119,7 +170,7 @@ class Records:
         query = query.order_by(Run.created_at.desc(), Run.id)
         async with self._database.begin() as session:
             with speaking(caller.language):
-                await _close_abandoned(session, Run.conversation_id == conversation_id)
+                await endings.close_abandoned(session, Run.conversation_id == conversation_id)
             rows, total = await fetch_page(session, query, window)
             events = await _events(session, [run.id for (run,) in rows])
             messages = [_message(run, events[run.id]) for (run,) in rows]
@@ -147,11 +198,11 @@ def _reply(run: Run) -> Reply | None:
     return msgspec.convert(run.result, Reply) if run.result else None
 
 
-def _milestones(events: Sequence[Event]) -> Iterator[Numbered]:
+def _milestones(events: Sequence[Event], first: int) -> Iterator[Numbered]:
     """No tokens, no rows (the run's result has them), and each stretch of reasoning as one event."""
     kept = (
         (number, replace(event, table=None) if isinstance(event, FinalEvent) else event)
-        for number, event in enumerate(events, 1)
+        for number, event in enumerate(events, first)
         if not isinstance(event, TokenEvent | TableEvent)
     )
     for _, grouped in groupby(kept, key=lambda numbered: type(numbered[1])):
@@ -211,28 +262,3 @@ async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUI
     for row in await session.scalars(select(RunEvent).where(RunEvent.run_id.in_(run_ids)).order_by(RunEvent.number)):
         events[row.run_id].append((row.number, cast(Event, msgspec.convert(row.data, Event))))
     return events
-
-
-async def _finish(session: AsyncSession, final: FinalEvent, events: Sequence[Numbered], **learnt: object) -> None:
-    result = msgspec.to_builtins(final.as_answer())
-    ending = (
-        update(Run)
-        .where(Run.id == final.run_id, Run.status == "running")
-        .values(status=_STATUS.get(final.outcome, "completed"), result=result, **learnt)
-    )
-    if ended := (await session.execute(ending.returning(Run.status, Run.replaces_id))).first():
-        rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
-        await session.execute(insert(RunEvent), rows)
-        is_stopgap = final.outcome == "not_found" and final.notice is not None
-        if ended.replaces_id and ended.status == "completed" and not is_stopgap:
-            await session.execute(update(Run).where(Run.id == final.run_id).values(replaces_id=None))
-            await session.execute(delete(Run).where(Run.id == ended.replaces_id))
-
-
-async def _close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> None:
-    silent = Run.status == "running", Run.heartbeat_at < func.now() - ABANDONED_AFTER
-    detail = say("server_stopped")
-    for run_id, conversation_id in await session.execute(select(Run.id, Run.conversation_id).where(which, *silent)):
-        final = final_event(Reply("failed", detail, [], []), run_id, conversation_id)
-        await count_run(session, final, None)
-        await _finish(session, final, [(_AFTER_ALL_EVENTS, ErrorEvent(detail)), (_AFTER_ALL_EVENTS + 1, final)])

@@ -4,18 +4,21 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from redis import RedisError
 
 from citewell.core.answers import Reply
-from citewell.core.events import ErrorEvent, FinalEvent
+from citewell.core.events import ErrorEvent, Event, FinalEvent, InputRequiredEvent
 from citewell.core.languages import Language
 from citewell.core.sayings import say, speaking
 from citewell.db.outages import explain, survive_outage
+from citewell.runs.actions import with_actions
+from citewell.runs.endings import final_event
 from citewell.runs.live import LiveRun, Numbered
-from citewell.runs.records import Records, final_event
+from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 
 Work = Callable[[LiveRun], Coroutine[Any, Any, Reply]]
@@ -35,10 +38,9 @@ class Runs:
         self._tasks: set[asyncio.Task[None]] = set()
         self._heartbeat: asyncio.Task[None] | None = None
 
-    def start(self, run_id: UUID, conversation_id: UUID, work: Work) -> LiveRun:
-        run = LiveRun(run_id, conversation_id)
+    def start(self, run: LiveRun, work: Work) -> LiveRun:
         working = asyncio.create_task(work(run))
-        self._live[run_id] = run, working
+        self._live[run.id] = run, working
         self._spawn(self._conclude(run, working))
         self._spawn(self._relay.publish(run))
         if self._heartbeat is None or self._heartbeat.done():
@@ -46,7 +48,7 @@ class Runs:
         return run
 
     async def stop(self, run_id: UUID) -> None:
-        if run_id in self._live:
+        if (live := self._live.get(run_id)) and not live[1].done():
             self._cancel(run_id)
         else:
             await self._records.request_stop(run_id)
@@ -55,21 +57,29 @@ class Runs:
         self, run_id: UUID, conversation_id: UUID, after: int, language: Language
     ) -> AsyncIterator[list[Numbered]]:
         """The events after the one numbered `after`, wherever the run is, ending in exactly one final."""
-        if run_id in self._live:
-            async for batch in self._live[run_id][0].batches(after):
-                yield batch
-            return
         while True:
+            if (live := self._live.get(run_id)) and after >= live[0].resumed_after:
+                async for batch in live[0].batches(after):
+                    yield batch
+                return
             with speaking(language):
-                milestones = await survive_outage(lambda: self._records.milestones(run_id))
-            if batch := await self._relayed(run_id, after, wait=milestones is None):
-                yield batch
-                after, last = batch[-1]
-                if isinstance(last, FinalEvent):
+                stored = await survive_outage(partial(self._records.milestones, run_id, after))
+            if after < stored.resumed_after:
+                # From PostgreSQL, because the relay still holds the final event that the wait began with.
+                if before := [event for event in stored.events if after < event[0] < stored.resumed_after]:
+                    yield before
+                after = stored.resumed_after
+            elif batch := await self._relayed(run_id, after, wait=not stored.is_over):
+                ending = next((n for n, (_, event) in enumerate(batch, 1) if isinstance(event, FinalEvent)), None)
+                if ending and stored.events and stored.events[-1][0] == batch[ending - 1][0]:
+                    batch[ending - 1] = stored.events[-1]  # Its pending inputs are as they stand now.
+                yield batch[:ending]
+                if ending:
                     return
-            elif milestones is not None:
+                after = batch[-1][0]
+            elif stored.is_over:
                 deleted = after + 1, final_event(Reply("stopped", "", [], []), run_id, conversation_id)
-                *earlier, final = milestones or [deleted]
+                *earlier, final = stored.events or [deleted]
                 yield [*(event for event in earlier if event[0] > after), final]
                 return
 
@@ -88,13 +98,24 @@ class Runs:
 
     async def _conclude(self, run: LiveRun, working: asyncio.Task[Reply]) -> None:
         await asyncio.wait([working])
-        final = final_event(_reply_of(run, working), run.id, run.conversation_id)
-        events = [*run.events, final]
+        reply = _reply_of(run, working)
+        if reply.outcome in {"stopped", "failed", "needs_input"}:
+            reply = with_actions(reply, run.settlements)
+        final = final_event(reply, run.id, run.conversation_id)
+        # Held back with the final event, since an input cannot be answered until it is saved.
+        ending: list[Event] = [*map(InputRequiredEvent, final.pending), final]
+        events = [*run.events, *ending]
         # Saved first, so that the next question finds this turn. An outage delays the saving, not the answer.
         saving = self._spawn(survive_outage(lambda: self._records.finish(run, final, events)))
-        saving.add_done_callback(lambda _: self._live.pop(run.id))
+        saving.add_done_callback(lambda _: self._forget(run))
         await asyncio.wait([saving], timeout=_SAVE_WAIT_SECONDS)
-        run.emit(final)
+        for event in ending:
+            run.emit(event)
+
+    def _forget(self, run: LiveRun) -> None:
+        # It may have been taken up again already.
+        if (live := self._live.get(run.id)) and live[0] is run:
+            del self._live[run.id]
 
     async def _beat(self) -> None:
         while run_ids := set(self._live):

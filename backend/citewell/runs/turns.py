@@ -55,10 +55,17 @@ class Turns:
         self._database = database
         self._readable = readable
 
-    async def past(self, conversation_id: UUID, caller: Caller) -> Past:
+    async def past(self, conversation_id: UUID, caller: Caller, before: UUID | None = None) -> Past:
+        """`before` is a run, which may have waited while later questions were asked."""
         standing = Run.conversation_id == conversation_id, Run.replaces_id.is_(None), not_being_replaced()
         without_rows = Run.result.op("-", return_type=JSONB)(literal("table", Text))
         latest = select(Run, without_rows).options(defer(Run.result)).where(*standing, Run.query.is_not(None))
+        latest = latest.where(Run.result.is_not(None))
+        if before:
+            asking = aliased(Run)
+            latest = latest.where(
+                Run.created_at < select(asking.created_at).where(asking.id == before).scalar_subquery()
+            )
         async with self._database.session() as session:
             rows = (await session.execute(latest.order_by(Run.created_at.desc()).limit(_MOST_TURNS))).all()[::-1]
             if not rows:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
 
 from citewell.api.backend import Backend
 from citewell.console.retention import keep_pruning
@@ -10,6 +11,7 @@ from citewell.ingestion.formats import check_format
 from citewell.ingestion.indexer import Indexer
 from citewell.ingestion.rebuilder import Rebuilder
 from citewell.knowledge.generations import BUILD_JOB, DROP_JOB
+from citewell.runs.waiting import RESUME_JOB
 from citewell.sync.scheduler import Scheduler
 
 
@@ -37,6 +39,14 @@ async def working(backend: Backend) -> AsyncIterator[None]:
 def syncing(backend: Backend) -> AbstractAsyncContextManager[None]:
     """Apart from `working`, because a passing command may not have been given the server's roots."""
     return _meanwhile(Scheduler(backend.database, backend.sources, backend.documents, check_format, backend.audit).run)
+
+
+@asynccontextmanager
+async def resuming(backend: Backend) -> AsyncIterator[None]:
+    """Apart from `working`, because a passing command would take up a run and end in the middle of it."""
+    jobs = partial(backend.queue.run, {RESUME_JOB: backend.assistant.resume})
+    async with _meanwhile(jobs), _meanwhile(backend.inputs.keep_expiring):
+        yield
 
 
 def pruning(backend: Backend) -> AbstractAsyncContextManager[None]:

@@ -93,7 +93,7 @@ class Executor:
         call_id, name = _shown(call.id), _shown(call.name)
         self._emit(ToolCallEvent(call_id, name, _shown(call.arguments)))
         if settlement and settlement.state != "given":
-            refusal = _capped(_refusal(settlement))
+            refusal = capped(_refusal(settlement))
             self._emit(ToolResultEvent(call_id, name, False, _shown(refusal), 0))
             return ToolResult(refusal, ok=False)
         result, began = ToolResult("The tool was stopped before it finished.", ok=False), time.perf_counter()
@@ -115,7 +115,7 @@ class Executor:
         seconds = (tool.timeout if (tool := self.tools.get(call.name)) else None) or self._timeout
         try:
             async with asyncio.timeout(seconds):
-                return ToolResult(_capped(await proceed(call)), ok=True)
+                return ToolResult(capped(await proceed(call)), ok=True)
         except TimeoutError:
             problem = f"The tool gave no result within {seconds:g} s."
         except CitewellError as error:
@@ -124,7 +124,7 @@ class Executor:
             # Its message may hold an address or a secret.
             logger.exception("The tool %r failed", call.name)
             problem = f"The tool failed with {type(error).__name__}."
-        return ToolResult(_capped(f"Error: {problem}"), ok=False)
+        return ToolResult(capped(f"Error: {problem}"), ok=False)
 
     async def _admit_and_run(self, settlement: Settlement | None, context: ToolContext, call: ToolCall) -> str:
         """Inside all middleware, so that it judges the call which the tool really gets."""
@@ -215,7 +215,7 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _capped(text: str) -> str:
+def capped(text: str) -> str:
     if (excess := len(text) - MAX_RESULT_LENGTH) > 0:
         text = f"{text[:MAX_RESULT_LENGTH]}\n({excess:,} more characters are left out.)"
     return storable(text)

@@ -39,8 +39,16 @@ class Budget:
     """Seconds kept for the forced answer."""
 
     @classmethod
-    def from_now(cls, seconds: float) -> "Budget":
-        return cls(asyncio.get_running_loop().time() + seconds, seconds * _RESERVED_SHARE)
+    def from_now(cls, seconds: float, left: float | None = None) -> "Budget":
+        """`left` is what remained of the seconds when the run began to wait."""
+        reserve = seconds * _RESERVED_SHARE
+        # Never so little that the work is out of time before an agreed call has begun.
+        left = seconds if left is None else min(seconds, max(left, 2 * reserve))
+        return cls(asyncio.get_running_loop().time() + left, reserve)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.ends_at - asyncio.get_running_loop().time()
 
     @property
     def work_ends_at(self) -> float:

@@ -22,8 +22,12 @@ logger = logging.getLogger(__name__)
 
 
 async def check_input(text: str, settings: Settings) -> None:
-    if await _matches(settings.blocked_input_patterns, text):
+    if await is_blocked(text, settings):
         raise BlockedError(say("question_blocked"))
+
+
+async def is_blocked(text: str, settings: Settings) -> bool:
+    return await _matches(settings.blocked_input_patterns, text)
 
 
 class BlockedOutput(Middleware):

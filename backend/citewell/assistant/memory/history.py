@@ -14,7 +14,7 @@ from citewell.runs.data_use import DataUse
 from citewell.runs.turns import PastTurn
 
 _MARKER_OR_CODE = re.compile(r"(`[^`]*`)| ?(?<!\\)\[\d{1,4}\]")
-_SEARCHES_REMEMBERED = 8
+SEARCHES_REMEMBERED = 8
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class History:
 
 
 def searches(turns: Sequence[PastTurn]) -> list[Turn]:
-    return [Turn(turn.question, turn.query) for turn in turns[-_SEARCHES_REMEMBERED:]]
+    return [Turn(turn.question, turn.query) for turn in turns[-SEARCHES_REMEMBERED:]]
 
 
 def as_messages(turns: Sequence[PastTurn]) -> list[Message]:

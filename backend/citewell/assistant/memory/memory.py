@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from itertools import takewhile
 from uuid import UUID
 
 from citewell.assistant.memory.asides import ask_aside
@@ -43,8 +44,10 @@ class Memory:
         self._turns = Turns(database, readable)
         self._tasks: dict[asyncio.Task[None], UUID] = {}
 
-    async def recall(self, conversation_id: UUID, caller: Caller, settings: Settings) -> History:
-        past = await self._turns.past(conversation_id, caller)
+    async def recall(
+        self, conversation_id: UUID, caller: Caller, settings: Settings, before: UUID | None = None
+    ) -> History:
+        past = await self._turns.past(conversation_id, caller, before)
         window = _latest(past.unsummarised, settings.memory_messages // 2)
         documents = frozenset(past.summary.documents if past.summary else ()).union(*(t.documents for t in window))
         data = frozenset(past.summary.data if past.summary else ()).union(past.last_use.read, *(t.data for t in window))
@@ -71,7 +74,7 @@ class Memory:
     async def _tidy(
         self, run: LiveRun, ahead: list[asyncio.Task[None]], model: ChatModel, caller: Caller, settings: Settings
     ) -> None:
-        if (await run.result()).outcome in {"stopped", "failed"}:
+        if (final := await run.result()).outcome in {"stopped", "failed"} or final.pending:
             return
         if ahead:
             await asyncio.wait(ahead)
@@ -95,7 +98,8 @@ class Memory:
             turns = past.unsummarised
             # With a small context, turns are summarised before they would have to be left out of a request.
             kept = min(settings.memory_messages // 2, _how_many_fit(turns[::-1], share))
-            if not (older := turns[: max(0, len(turns) - kept)]):
+            # A turn that still waits would stay in the summary as waiting.
+            if not (older := [*takewhile(lambda turn: not turn.reply.pending, turns[: max(0, len(turns) - kept)])]):
                 return
             batch = older[: _how_many_fit(older, share)]
             so_far = past.summary.text if past.summary else "(none)"

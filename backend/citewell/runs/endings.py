@@ -1,0 +1,84 @@
+"""Writing how a run ends: with an answer, with what it waits for, stopped while it waited, or lost with its process."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+import msgspec
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from citewell.core.answers import Outcome, Reply
+from citewell.core.events import ErrorEvent, FinalEvent
+from citewell.core.sayings import say
+from citewell.db.run_tables import Run, RunEvent, RunInput, RunStatus
+from citewell.runs import waiting
+from citewell.runs.actions import with_actions
+from citewell.runs.figures import count_run
+from citewell.runs.live import Numbered, Pause
+
+ABANDONED_AFTER = timedelta(seconds=15)
+# Above every number that the lost process can have sent.
+AFTER_ALL_EVENTS = 1_000_000_000
+_STATUS: dict[Outcome, RunStatus] = {"stopped": "cancelled", "failed": "failed"}
+
+
+def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent:
+    return FinalEvent(**msgspec.structs.asdict(reply), run_id=run_id, conversation_id=conversation_id)
+
+
+async def finish(
+    session: AsyncSession, final: FinalEvent, events: Sequence[Numbered], pause: Pause | None = None, **learnt: object
+) -> None:
+    status = "waiting" if pause else _STATUS.get(final.outcome, "completed")
+    ending = (
+        update(Run)
+        .where(Run.id == final.run_id, Run.status == "running")
+        .values(status=status, result=msgspec.to_builtins(final.as_answer()), **learnt)
+    )
+    if not (ended := (await session.execute(ending.returning(Run.replaces_id, Run.stop_requested))).first()):
+        return
+    rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
+    await session.execute(insert(RunEvent), rows)
+    if pause:
+        waiting.add_inputs(session, final.run_id, pause, final.pending, events[-1][0])
+    is_stopgap = final.outcome == "not_found" and final.notice is not None
+    if ended.replaces_id and status in {"completed", "waiting"} and not is_stopgap:
+        await session.execute(update(Run).where(Run.id == final.run_id).values(replaces_id=None))
+        await session.execute(delete(Run).where(Run.id == ended.replaces_id))
+    if pause and ended.stop_requested:
+        await stop(session, final.run_id)
+
+
+async def stop(session: AsyncSession, run_id: UUID) -> None:
+    """One that no process works on ends here. Any other ends when its process next looks."""
+    if (run := await waiting.locked(session, run_id)) is None:
+        return
+    run.stop_requested = True
+    if run.status not in {"waiting", "queued"}:
+        return
+    unanswered = update(RunInput).where(RunInput.run_id == run_id, RunInput.state == "pending")
+    await session.execute(unanswered.values(state="cancelled", decided_at=func.now()))
+    await waiting.restate(session, run)
+    await waiting.take_checkpoint(session, run_id)
+    if run.status == "waiting":
+        await waiting.reopen(session, run_id, "running")
+    run.status = "running"
+    await session.flush()
+    final = await _unattended(session, Reply("stopped", "", [], []), run_id, run.conversation_id)
+    await finish(session, final, [(run.resumed_after + 1, final)])
+
+
+async def close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> None:
+    silent = Run.status == "running", Run.heartbeat_at < func.now() - ABANDONED_AFTER
+    detail = say("server_stopped")
+    for run_id, conversation_id in await session.execute(select(Run.id, Run.conversation_id).where(which, *silent)):
+        final = await _unattended(session, Reply("failed", detail, [], []), run_id, conversation_id)
+        await finish(session, final, [(AFTER_ALL_EVENTS, ErrorEvent(detail)), (AFTER_ALL_EVENTS + 1, final)])
+
+
+async def _unattended(session: AsyncSession, reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent:
+    settlements = map(waiting.as_settlement, await waiting.inputs_of(session, run_id))
+    final = final_event(with_actions(reply, settlements), run_id, conversation_id)
+    await count_run(session, final, None)
+    return final
