@@ -1,7 +1,7 @@
 """What a provider hands to the toolbox."""
 
 import hashlib
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Literal
 from uuid import UUID
@@ -33,7 +33,7 @@ class Offer:
 
     @property
     def owner(self) -> str:
-        return str(self.service_id or f"{self.origin}:{self.source}")
+        return str(self.service_id or owner_of(self.origin, self.source))
 
     @property
     def digest(self) -> str | None:
@@ -60,5 +60,12 @@ class Provided:
     problems: Sequence[ToolProblem] = ()
 
 
-Provider = Callable[[], Awaitable[Provided]]
-"""Asked for each question, so it answers from memory or with one cheap query."""
+Provider = Callable[[Container[str] | None], Awaitable[Provided]]
+"""Asked for each question, so it answers from memory or with one cheap query.
+
+It is told the owners whose tools an admin switched on for this caller, or None where all are wanted.
+"""
+
+
+def owner_of(origin: Origin, source: str) -> str:
+    return f"{origin}:{source}"

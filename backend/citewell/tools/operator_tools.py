@@ -2,10 +2,12 @@
 
 import asyncio
 import time
+from collections.abc import Container
 from contextlib import suppress
+from dataclasses import replace
 
 from citewell.core.config import Config
-from citewell.tools.offers import Offer, Provided, ToolProblem
+from citewell.tools.offers import Offer, Provided, owner_of
 from citewell.tools.operator_file import load_operator_file
 from citewell.tools.python_loading import load_python_tools
 from citewell.tools.services.mcp.stdio import StdioServers
@@ -22,24 +24,26 @@ class OperatorTools:
             for each in load_python_tools(config.tools)
         ]
         self._fixed += [Offer(tool, "shell", least_risk=tool.risk) for tool in shell_tools(self._file.shell)]
-        self._servers = StdioServers(self._file.mcp)
+        self._servers = {name: StdioServers({name: server}) for name, server in self._file.mcp.items()}
         self._patient_until = 0.0
 
     def start(self) -> None:
-        self._servers.start()
+        for server in self._servers.values():
+            server.start()
         self._patient_until = time.monotonic() + _STARTING_SECONDS
 
-    async def provide(self) -> Provided:
-        """Just after a start it waits for the servers' lists, or a run that resumes would miss its tool."""
-        if (seconds := self._patient_until - time.monotonic()) > 0:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._servers.listed(), seconds)
-        listed = [
-            Offer(tool, "stdio", server, enabled=False, least_risk=self._file.mcp[server].risk or "low")
-            for server, tool in self._servers.tools()
-        ]
-        problems = [ToolProblem("stdio", each.name, each.reason) for each in self._servers.problems()]
-        return Provided([*self._fixed, *listed], problems)
+    async def provide(self, in_use: Container[str] | None) -> Provided:
+        """Just after a start it waits for the servers that are in use, or a run that resumes would miss its tool."""
+        offers, problems = list(self._fixed), []
+        for name, server in self._servers.items():
+            seconds = self._patient_until - time.monotonic()
+            if seconds > 0 and (in_use is None or owner_of("stdio", name) in in_use):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(server.listed(), seconds)
+            provided = await server.provide()
+            offers += [replace(offer, least_risk=self._file.mcp[name].risk or "low") for offer in provided.offers]
+            problems += list(provided.problems)
+        return Provided(offers, problems)
 
     async def close(self) -> None:
-        await self._servers.close()
+        await asyncio.gather(*(server.close() for server in self._servers.values()))

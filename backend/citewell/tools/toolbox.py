@@ -1,6 +1,6 @@
 """Every tool that the operator or an admin added, and who may use which."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, or_, select, true
 from citewell.core.waiting import Risk
 from citewell.db.connection import Database
 from citewell.db.tool_tables import Review, ToolEntry, ToolService
+from citewell.knowledge.access import AccessScope
 from citewell.runs.callers import Caller
 from citewell.tools.built_in import BUILT_IN
 from citewell.tools.offers import Offer, Provided, Provider, ToolProblem
@@ -61,29 +62,25 @@ class Toolbox:
         return [tool for tool in tools if tool.risk == "low"]
 
     async def everything(self) -> tuple[dict[str, Switched], list[ToolProblem]]:
-        return await self._gather(true(), true(), from_widget=False)
+        return await self._gather(None)
 
     async def reserved_names(self) -> set[str]:
         """Those that no service can have."""
-        return {*BUILT_IN, *(offer.name for offer in (await self._provided()).offers)}
+        return {*BUILT_IN, *(offer.name for offer in (await self._provided(None)).offers)}
 
     async def _usable(self, caller: Caller) -> list[Switched]:
-        scope = caller.scope
-        is_in_group = ToolEntry.group_ids.bool_op("&&")(list(scope.group_ids))
-        admits: ColumnElement[bool] = true() if scope.sees_private else scope.admits(ToolEntry.visibility, is_in_group)
-        if scope.grant:
-            admits &= ToolEntry.name.in_(scope.grant.tools)
-        tools, _ = await self._gather(admits, ToolEntry.enabled.is_(True), from_widget=caller.visitor is not None)
+        tools, _ = await self._gather(caller)
         # Until it has an entry that says otherwise, a tool is for admins.
-        return [each for each in tools.values() if each.enabled and (each.entry or scope.sees_private)]
+        return [each for each in tools.values() if each.enabled and (each.entry or caller.scope.sees_private)]
 
-    async def _gather(
-        self, wanted: ColumnElement[bool], of_services: ColumnElement[bool], *, from_widget: bool
-    ) -> tuple[dict[str, Switched], list[ToolProblem]]:
-        provided = await self._provided()
+    async def _gather(self, caller: Caller | None) -> tuple[dict[str, Switched], list[ToolProblem]]:
         query = select(ToolEntry, ToolService).outerjoin(ToolService).order_by(ToolEntry.name)
+        if caller:
+            query = query.where(_admits(caller.scope), or_(ToolEntry.service_id.is_(None), ToolEntry.enabled))
         async with self._database.session() as session:
-            rows = (await session.execute(query.where(wanted, or_(ToolEntry.service_id.is_(None), of_services)))).all()
+            rows = (await session.execute(query)).all()
+        provided = await self._provided({entry.owner for entry, _ in rows if entry.enabled} if caller else None)
+        from_widget = caller is not None and caller.visitor is not None
         entries = {(entry.owner, entry.name): entry for entry, _ in rows}
         tools: dict[str, Switched] = {}
         problems = list(provided.problems)
@@ -96,8 +93,14 @@ class Toolbox:
                 tools[offer.name] = Switched(offer, entries.get((offer.owner, offer.name)))
         return tools, problems
 
-    async def _provided(self) -> Provided:
-        parts = [await provider() for provider in self._providers]
+    async def _provided(self, in_use: Container[str] | None) -> Provided:
+        parts = [await provider(in_use) for provider in self._providers]
         return Provided(
             [offer for part in parts for offer in part.offers], [each for part in parts for each in part.problems]
         )
+
+
+def _admits(scope: AccessScope) -> ColumnElement[bool]:
+    is_in_group = ToolEntry.group_ids.bool_op("&&")(list(scope.group_ids))
+    admits = true() if scope.sees_private else scope.admits(ToolEntry.visibility, is_in_group)
+    return admits & ToolEntry.name.in_(scope.grant.tools) if scope.grant else admits
