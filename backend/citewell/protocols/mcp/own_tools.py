@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Meta, field
 
 from citewell.api.chat import CollectionNames
-from citewell.api.search import SearchHit
 from citewell.assistant.data.replies import as_text
 from citewell.business_data.dataset import Dataset
+from citewell.core.hits import SearchHit
 from citewell.core.shapes import Shape
 from citewell.models.chat import ToolSpec
 from citewell.tools.business_data import contents
