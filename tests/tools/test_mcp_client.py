@@ -10,7 +10,7 @@ from citewell.tools.context import ToolContext
 from citewell.tools.operator_file import StdioServer
 from citewell.tools.services import mcp
 from citewell.tools.services.mcp.listing import discovery_of
-from citewell.tools.services.mcp.stdio import StdioServers
+from citewell.tools.services.mcp.stdio import StdioTools
 from citewell.tools.services.service import Endpoint
 from tests.support.loopback import on_loopback
 from tests.support.mcp import STDIO_COMMAND, stockroom_over_http
@@ -136,22 +136,20 @@ async def test_what_is_no_open_mcp_server_is_named_for_what_it_is():
 
 async def test_stdio_servers_are_read_page_by_page_and_a_dead_one_costs_only_its_own_tools(caplog):
     first = {"tools": [listed("one"), {"name": "bad", "inputSchema": {"type": "string"}}], "nextCursor": "1"}
-    servers = StdioServers(
-        {
-            "paged": by_hand(first, {"tools": [listed("two")]}),
-            "endless": by_hand({"tools": [listed("again")] * 100, "nextCursor": "0"}),
-            "missing": StdioServer(command=["/no/such/program"]),
-            "dying": StdioServer(command=[sys.executable, "-c", "exit('No licence file')"]),
-        }
-    )
-    await servers.listed()
-    provided = await servers.provide()
+    commands = {
+        "paged": by_hand(first, {"tools": [listed("two")]}),
+        "endless": by_hand({"tools": [listed("again")] * 100, "nextCursor": "0"}),
+        "missing": StdioServer(command=["/no/such/program"]),
+        "dying": StdioServer(command=[sys.executable, "-c", "exit('No licence file')"]),
+    }
+    servers = [StdioTools(name, command) for name, command in commands.items()]
+    await asyncio.gather(*(server.listed() for server in servers))
+    provided = [await server.provide() for server in servers]
     with pytest.raises(UnavailableError, match="ended before it answered"):
-        await provided.offers[0].tool.run({}, ToolContext())
-    await servers.close()
+        await provided[0].offers[0].tool.run({}, ToolContext())
 
-    reasons = {(each.source, each.name): each.reason for each in provided.problems}
-    assert [offer.name for offer in provided.offers] == ["paged_one", "paged_two"]
+    reasons = {(each.source, each.name): each.reason for part in provided for each in part.problems}
+    assert [offer.name for part in provided for offer in part.offers] == ["paged_one", "paged_two"]
     assert "does not describe an object" in reasons["paged", "bad"]
     assert "past 1,000 tools" in reasons["endless", None]
     assert "could not be started: No such file" in reasons["missing", None]
@@ -163,12 +161,12 @@ async def test_stdio_servers_are_read_page_by_page_and_a_dead_one_costs_only_its
 @pytest.mark.slow
 async def test_a_hanging_stdio_server_holds_nothing_up_and_is_ended_with_its_children(tmp_path):
     script = "trap '' TERM; sleep 600 & echo $$ $! > pids; wait"
-    servers = StdioServers({"stuck": StdioServer(command=["sh", "-c", script], cwd=str(tmp_path), timeout=1)})
+    server = StdioTools("stuck", StdioServer(command=["sh", "-c", script], cwd=str(tmp_path), timeout=1))
 
-    assert "is starting" in (await servers.provide()).problems[0].reason
-    await servers.listed()
-    assert "within 1 s" in (await servers.provide()).problems[0].reason
-    await servers.close()
+    assert "is starting" in (await server.provide()).problems[0].reason
+    await server.listed()
+    assert "within 1 s" in (await server.provide()).problems[0].reason
+    await server.close()
 
     pids = [int(pid) for pid in (tmp_path / "pids").read_text().split()]
     await eventually(lambda: not any(map(is_running, pids)), timeout=5)
@@ -177,9 +175,9 @@ async def test_a_hanging_stdio_server_holds_nothing_up_and_is_ended_with_its_chi
 @pytest.mark.slow
 async def test_the_sdks_stdio_server_gets_a_clean_environment_and_ends_with_its_call(monkeypatch):
     monkeypatch.setenv("PAYROLL_PASSWORD", "not for tools")
-    servers = StdioServers({"stock": StdioServer(command=STDIO_COMMAND, env={"SITE": "north"}, risk="low")})
-    await servers.listed()
-    tools = {offer.name: offer.tool for offer in (await servers.provide()).offers}
+    server = StdioTools("stock", StdioServer(command=STDIO_COMMAND, env={"SITE": "north"}, risk="low"))
+    await server.listed()
+    tools = {offer.name: offer.tool for offer in (await server.provide()).offers}
 
     assert {tool.risk for tool in tools.values()} == {"low"}
     assert "4172" in await tools["stock_count"].run({"item": "lamp"}, ToolContext())
@@ -193,7 +191,7 @@ async def test_the_sdks_stdio_server_gets_a_clean_environment_and_ends_with_its_
     assert is_running(int(pids[0]))
     waiting.cancel()
     await eventually(lambda: not is_running(int(pids[0])), timeout=20)
-    await servers.close()
+    await server.close()
 
 
 def is_running(pid):

@@ -10,7 +10,7 @@ from citewell.core.config import Config
 from citewell.tools.offers import Offer, Provided, owner_of
 from citewell.tools.operator_file import load_operator_file
 from citewell.tools.python_loading import load_python_tools
-from citewell.tools.services.mcp.stdio import StdioServers
+from citewell.tools.services.mcp.stdio import StdioTools
 from citewell.tools.shell import shell_tools
 
 _STARTING_SECONDS = 15
@@ -24,7 +24,7 @@ class OperatorTools:
             for each in load_python_tools(config.tools)
         ]
         self._fixed += [Offer(tool, "shell", least_risk=tool.risk) for tool in shell_tools(self._file.shell)]
-        self._servers = {name: StdioServers({name: server}) for name, server in self._file.mcp.items()}
+        self._servers = {name: StdioTools(name, server) for name, server in self._file.mcp.items()}
         self._patient_until = 0.0
 
     def start(self) -> None:

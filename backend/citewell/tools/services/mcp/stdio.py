@@ -1,4 +1,4 @@
-"""MCP servers that the operator's file names by their command.
+"""The tools of an MCP server that the operator's file names by its command.
 
 A process lives for one listing or one call, so nothing passes from one caller to the next.
 """
@@ -7,7 +7,7 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from functools import partial
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -37,55 +37,40 @@ _LOGGED_BYTES = 2000
 logger = logging.getLogger(__name__)
 
 
-class StdioServers:
-    def __init__(self, servers: Mapping[str, StdioServer]) -> None:
-        self._servers = [_Server(name, command) for name, command in servers.items()]
-
-    def start(self) -> None:
-        """Lists, in the background, the tools of each server that has not given them yet."""
-        for server in self._servers:
-            server.list_if_due()
-
-    async def provide(self) -> Provided:
-        """What is known so far. It waits for no server."""
-        self.start()
-        return Provided(
-            [offer for server in self._servers for offer in server.offers],
-            [problem for server in self._servers for problem in server.problems],
-        )
-
-    async def listed(self) -> None:
-        self.start()
-        if listings := [server.listing for server in self._servers if server.listing]:
-            await asyncio.wait(listings)
-
-    async def close(self) -> None:
-        await asyncio.gather(*(server.close() for server in self._servers))
-
-
-class _Server:
+class StdioTools:
     def __init__(self, name: str, command: StdioServer) -> None:
-        self.name = name
-        self.offers: list[Offer] = []
-        self.problems = [ToolProblem("stdio", name, "It is starting, and has not listed its tools yet.")]
-        self.listing: asyncio.Task[None] | None = None
+        self._name = name
+        self._offers: list[Offer] = []
+        self._problems = [ToolProblem("stdio", name, "It is starting, and has not listed its tools yet.")]
+        self._listing: asyncio.Task[None] | None = None
         self._command = command
         self._due: float | None = 0
         self._room = asyncio.Semaphore(_PROCESSES_AT_ONCE)
         self._processes: dict[asyncio.Task[Any], anyio.CancelScope] = {}
 
-    def list_if_due(self) -> None:
+    def start(self) -> None:
+        """Lists its tools in the background, unless that is done, under way, or has just failed."""
         if self._due is not None and self._due <= time.monotonic():
             self._due = None
-            self.listing = asyncio.create_task(self._list())
+            self._listing = asyncio.create_task(self._list())
+
+    async def provide(self) -> Provided:
+        """What is known so far, without waiting."""
+        self.start()
+        return Provided(self._offers, self._problems)
+
+    async def listed(self) -> None:
+        self.start()
+        if self._listing:
+            await asyncio.wait([self._listing])
 
     async def close(self) -> None:
         self._due = None
-        if self.listing:
-            self.listing.cancel()
+        if self._listing:
+            self._listing.cancel()
         for scope in self._processes.values():
             scope.cancel()
-        await asyncio.gather(*self._processes, *filter(None, [self.listing]), return_exceptions=True)
+        await asyncio.gather(*self._processes, *filter(None, [self._listing]), return_exceptions=True)
 
     async def _list(self) -> None:
         await load_sdk()
@@ -95,27 +80,27 @@ class _Server:
         try:
             async with asyncio.timeout(seconds):
                 listed = await self._in_process(list_tools)
-            found = await asyncio.to_thread(discovery_of, listed, source=self.name)
+            found = await asyncio.to_thread(discovery_of, listed, source=self._name)
         except TimeoutError:
             problem = f"The MCP server did not list its tools within {seconds:g} s. Check that it speaks MCP on stdio."
         except CitewellError as error:
             problem = str(error)
         except Exception as error:
-            logger.exception("The MCP server %r failed", self.name)
+            logger.exception("The MCP server %r failed", self._name)
             problem = f"Listing its tools failed with {type(error).__name__}. The system log has the cause."
         else:
-            self.offers = [self._offer(operation) for operation in found.operations]
-            self.problems = [ToolProblem("stdio", self.name, each.reason, each.name) for each in found.skipped]
+            self._offers = [self._offer(operation) for operation in found.operations]
+            self._problems = [ToolProblem("stdio", self._name, each.reason, each.name) for each in found.skipped]
             return
-        logger.warning("The MCP server %r offers no tools. %s", self.name, problem)
-        self.problems = [ToolProblem("stdio", self.name, problem)]
+        logger.warning("The MCP server %r offers no tools. %s", self._name, problem)
+        self._problems = [ToolProblem("stdio", self._name, problem)]
         self._due = time.monotonic() + _RETRY_SECONDS
 
     def _offer(self, operation: Operation) -> Offer:
         spec = ToolSpec(operation.name, operation.description, operation.parameters)
         risk = self._command.risk or operation.risk
         tool = Tool(spec, partial(self._call, operation), risk=risk, timeout=self._command.timeout)
-        return Offer(tool, "stdio", self.name, enabled=False)
+        return Offer(tool, "stdio", self._name, enabled=False)
 
     async def _call(self, operation: Operation, arguments: dict[str, Any], context: ToolContext) -> str:
         from citewell.tools.services.mcp.session import call_tool
@@ -148,6 +133,6 @@ class _Server:
             except UnavailableError:
                 start = max(os.fstat(errors.fileno()).st_size - _LOGGED_BYTES, 0)
                 if said := os.pread(errors.fileno(), _LOGGED_BYTES, start).decode(errors="replace").strip():
-                    logger.warning("The MCP server %r wrote: %s", self.name, said)
+                    logger.warning("The MCP server %r wrote: %s", self._name, said)
                 raise
         raise UnavailableError("The MCP server was stopped before it answered.")
