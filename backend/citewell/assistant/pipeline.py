@@ -34,6 +34,7 @@ from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.rewriting import ModelRewriter
 from citewell.assistant.small_talk import small_talk
 from citewell.assistant.sources import Sources
+from citewell.assistant.tool_results import as_settled
 from citewell.assistant.writing import Brief, WritingAnswerer
 from citewell.core.answers import Reply
 from citewell.core.errors import UnavailableError
@@ -175,7 +176,7 @@ class Pipeline:
             data=Querying(inquiry, asked.question, model, sources, budget) if inquiry else None,
             tools=await self._equipment.tools(asked.caller, asked.channel) if may_act else [],
             executor=partial(self._equipment.executor, asked.caller, asked.channel, turn.emit),
-            settlements=run.settlements,
+            settlements=[*as_settled(asked.channel.client_results), *run.settlements],
             just_settled=run.just_settled,
         )
         reply = await self._writing.answer(brief)

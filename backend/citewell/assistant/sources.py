@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from citewell.core.answers import Citation, Place
 from citewell.core.results import Cell, ResultTable
+from citewell.core.text import storable
 from citewell.models.chat import ToolCall
 from citewell.retrieval.evidence import Hit
 
@@ -96,7 +97,7 @@ class Sources:
         return self._add(Citation(len(self) + 1, name, None, None, None, [], None, Place(), text, 1.0))
 
     def add_result(self, call: ToolCall, text: str, *, ok: bool = True) -> Source:
-        self._all[-1] = Source(self.add_text(call.name, text).citation, call=call, ok=ok)
+        self._all[-1] = Source(self.add_text(storable(call.name), text).citation, call=call, ok=ok)
         return self._all[-1]
 
     def add_rows(self, question: str, table: ResultTable, *, length: int) -> Source:

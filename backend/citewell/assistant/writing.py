@@ -1,5 +1,6 @@
 """Answers with a chat model: gate -> guarded loop -> check. When the model fails, the answer is made without it."""
 
+import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
@@ -24,6 +25,7 @@ from citewell.assistant.middleware import WrappedModel
 from citewell.assistant.not_found import nearest_in, not_found
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.sources import Sources
+from citewell.assistant.tool_evidence import as_returned, readable
 from citewell.assistant.tool_results import account_of, accounted_for, replayed
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
@@ -64,7 +66,7 @@ class Brief:
     """Besides the built-in ones."""
     executor: Callable[[Sequence[Tool]], Awaitable[Executor]]
     settlements: Sequence[Settlement]
-    """Of all that the run has waited for."""
+    """Of all that the run has waited for, and of what its client has run for it."""
     just_settled: Sequence[Settlement]
 
 
@@ -88,15 +90,18 @@ class WritingAnswerer:
         except (ModelUnavailableError, NoAnswerError) as error:
             agent.draft.restart()
             if brief.settlements:
-                return replace(account_of(brief.settlements, brief.sources), notice=str(error))
+                sources = as_the_model_saw(brief.sources, brief.settings)
+                return replace(account_of(brief.settlements, sources), notice=str(error))
             return await self._without_model(brief, str(error))
         return draft if isinstance(draft, Paused) else await self._conclude(agent, draft, brief)
 
     async def _conclude(self, agent: Agent, draft: str, brief: Brief) -> Reply:
         data, checked = brief.data, await self._checked(draft, brief)
         notice = agent.notice or checked.notice or (data.notice if data else None)
-        checked = replace(checked, notice=notice)
-        reply = accounted_for(checked, brief.settlements, brief.sources, is_refusal=_is_refusal(draft))
+        reply = checked = replace(checked, notice=notice)
+        if brief.settlements:
+            sources = as_the_model_saw(brief.sources, brief.settings)
+            reply = accounted_for(checked, brief.settlements, sources, is_refusal=_is_refusal(draft))
         for check in reply.checks:
             brief.emit(CheckEvent(check))
         if reply.outcome == "not_found" or reply.answer != checked.answer:
@@ -151,14 +156,16 @@ class WritingAnswerer:
     async def _checked(self, draft: str, brief: Brief) -> Reply:
         if not _may_answer(brief):
             return not_found(say("not_found"), nearest_in(brief.evidence))
+        sources = as_the_model_saw(brief.sources, brief.settings)
         reply = await self.checker.check(
             draft,
-            as_the_model_saw(brief.sources, brief.settings),
+            await asyncio.to_thread(readable, sources),
             question=brief.evidence.query.text,
             allow_general=brief.settings.allow_general_knowledge,
             # The verdicts wait, since they would show a total that is then refused.
             emit=lambda event: None if isinstance(event, CheckEvent) else brief.emit(event),
         )
+        reply = as_returned(reply, sources)
         if reply.outcome == "not_found":
             return reply if reply.nearest else not_found(reply.answer, nearest_in(brief.evidence))
         if _rests_on_some_rows(reply, brief):
