@@ -71,7 +71,7 @@ async def switch(admin, name, **switches):
     return body(await admin.patch(f"{TOOLS}/{name}", json=switches))
 
 
-async def tried(admin, name, confirmed=False, **arguments):
+async def tried(admin, name, /, confirmed=False, **arguments):
     return body(await admin.post(f"{TOOLS}/{name}/try", json={"arguments": arguments, "confirmed": confirmed}))
 
 
@@ -242,6 +242,28 @@ async def test_the_operators_tools_keep_their_risk_and_come_first(config, urls, 
         await switch(admin, "refund", risk="high", visibility="public")
         assert [tool.risk for tool in await toolbox.for_caller(guest)] == ["high"]
         assert (await tried(admin, "refund", confirmed=True, order=7))["text"] == "Refunded 7"
+
+
+@pytest.mark.slow
+async def test_the_built_in_tools_can_be_tried_and_a_large_api_does_not_crowd_them_out(admin, chat_server):
+    await admin.upload("leave.md", "Employees get 25 days of annual leave each year.")
+    assert "25 days" in (await tried(admin, "search_knowledge", query="How much annual leave?"))["text"]
+    assert "25 days" in (await tried(admin, "read_document", name="leave.md"))["text"]
+
+    await allow(admin)
+    paths = {f"/{number}": {"get": {"operationId": f"get{number:03}"}} for number in range(130)}
+    preview = body(
+        await admin.post(f"{SERVICES}/previews", json={"text": json.dumps(SPECIFICATION | {"paths": paths})})
+    )
+    _, path = await add_service(admin, chat_server.url)
+    chosen = [operation["name"] for operation in preview["operations"]]
+    body(await admin.post(f"{path}/import", json={"previewId": preview["id"], "operations": chosen}))
+    (problem,) = body(await admin.get(TOOLS))["problems"]
+    assert (problem["name"], "130 tools are on" in problem["reason"]) == ("shop_get120", True)
+
+    chat_server.script("Employees get 25 days of annual leave each year [1].")
+    await admin.ask("How much annual leave do employees get?")
+    assert chat_server.asked()[-1].tools == ["search_knowledge", "read_document", *(f"shop_{n}" for n in chosen[:120])]
 
 
 @pytest.mark.slow

@@ -17,6 +17,7 @@ from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.executors import Executors
 from citewell.assistant.memory.memory import Memory
+from citewell.assistant.tool_trials import KnowledgeTrials
 from citewell.business_data.connections import Connections
 from citewell.business_data.datasets import Datasets
 from citewell.business_data.spreadsheets import Spreadsheets
@@ -83,6 +84,7 @@ class Backend:
     spreadsheets: Spreadsheets
     toolbox: Toolbox
     tools: ToolCatalog
+    knowledge_trials: KnowledgeTrials
     tool_services: Services
     tool_operations: Operations
     tool_imports: Imports

@@ -76,9 +76,9 @@ class ToolController(Controller):
         """A real call in the admin's name, also of a tool that is switched off."""
         audit_note(request).target = name
         [found] = await backend.tools.find([name])
-        tool = found.tool
-        if tool.run is None:
-            raise InvalidInputError(f"{name} is built in, and runs only inside a question. Ask one in the portal.")
+        tool = found.tool if found.tool.run else await backend.knowledge_trials.tool(name, caller.scope)
+        if tool is None:
+            raise InvalidInputError(f"{name} runs only inside a question. Ask one about your data in the portal.")
         if tool.risk != "low" and not data.confirmed:
             raise ConflictError(f"{name} has {tool.risk} risk, and trying it is a real call. Confirm it to go ahead.")
 

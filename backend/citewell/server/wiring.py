@@ -29,6 +29,7 @@ from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.memory.memory import Memory
 from citewell.assistant.pipeline import Pipeline
 from citewell.assistant.quoting import QuotingAnswerer
+from citewell.assistant.tool_trials import KnowledgeTrials
 from citewell.assistant.writing import WritingAnswerer
 from citewell.business_data.connections import Connections
 from citewell.business_data.datasets import Datasets
@@ -188,6 +189,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         spreadsheets=Spreadsheets(database, files, data_sources, partial(tabulate_stored, files, parsers)),
         toolbox=toolbox,
         tools=ToolCatalog(database, toolbox, tool_services),
+        knowledge_trials=KnowledgeTrials(retriever, Parts(database), settings),
         tool_services=tool_services,
         tool_operations=tool_operations,
         tool_imports=Imports(redis, settings, tool_operations),

@@ -18,11 +18,11 @@ from citewell.db.knowledge_tables import Visibility
 from citewell.db.tool_tables import Review, ToolEntry
 from citewell.knowledge.audiences import check_audience, existing_groups
 from citewell.tools.built_in import BUILT_IN
-from citewell.tools.offers import Origin, ToolProblem
+from citewell.tools.offers import Offer, Origin, ToolProblem
 from citewell.tools.services.calling import operation_of
 from citewell.tools.services.http_definition import HttpDefinition
 from citewell.tools.services.store import ServiceInfo, Services
-from citewell.tools.toolbox import RISKS, Switched, Toolbox
+from citewell.tools.toolbox import MOST_OFFERED, RISKS, Switched, Toolbox
 from citewell.tools.usage import ToolUsage, usage_of
 
 
@@ -75,6 +75,7 @@ class ToolCatalog:
     async def listing(self) -> ToolList:
         tools, problems = await self._everything()
         problems += [problem for service in await self._services.all() for problem in _problems_of(service)]
+        problems += _crowding([each.offer for each in tools.values() if each.enabled and each.offer.tool.run])
         return ToolList(await self._described(list(tools.values())), len(tools), problems)
 
     async def find(self, names: list[str]) -> list[Switched]:
@@ -162,6 +163,17 @@ def _describe(switched: Switched, groups: dict[UUID, str], usage: ToolUsage) -> 
         exposed=bool(entry and entry.exposed),
         usage=usage,
     )
+
+
+def _crowding(enabled: list[Offer]) -> list[ToolProblem]:
+    if len(enabled) <= MOST_OFFERED:
+        return []
+    first = enabled[MOST_OFFERED]
+    reason = (
+        f"{len(enabled):,} tools are on, and a question is offered {MOST_OFFERED}. Whoever may use them all, "
+        "as admins do, lacks this one and those after it. Switch some off."
+    )
+    return [ToolProblem(first.origin, first.source, reason, first.name, first.service_id)]
 
 
 def _problems_of(service: ServiceInfo) -> list[ToolProblem]:

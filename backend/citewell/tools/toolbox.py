@@ -17,6 +17,8 @@ from citewell.tools.services.calling import Calling
 from citewell.tools.tool import Tool
 
 RISKS: tuple[Risk, ...] = get_args(Risk)
+MOST_OFFERED = 120
+"""OpenAI refuses a request with more than 128 tools, and the built-in ones count."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Toolbox:
 
     async def for_caller(self, caller: Caller) -> list[Tool]:
         """Of every risk, and without the built-in ones."""
-        return [each.tool for each in await self._usable(caller)]
+        return [each.tool for each in (await self._usable(caller))[:MOST_OFFERED]]
 
     async def exposed(self, caller: Caller) -> list[Tool]:
         """Those of the caller's tools that the admin offers over MCP, where nobody can be asked first."""
