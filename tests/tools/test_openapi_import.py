@@ -107,7 +107,7 @@ def test_swagger_2():
             "patch": {"parameters": [{"name": "bio", "in": "formData", "type": "file", "required": True}]},
         }
     }
-    pets = read({"swagger": "2.0", "host": "pets.example", "basePath": "/v2", "schemes": ["http"], "paths": paths})
+    pets = read({"swagger": "2.0", "host": "pets.example", "basePath": "/v2", "schemes": ["HTTP"], "paths": paths})
     find, replace, add, upload = pets.operations
 
     assert pets.base_url == "http://pets.example/v2"
@@ -150,6 +150,7 @@ def test_what_is_no_specification_is_refused_with_its_cause():
         (b"<!doctype html><title>Swagger UI</title>", "web page"),
         (b'{"openapi": "3.0.0",\n}', "not valid JSON.*line 2"),
         (b"openapi: 3.0.0\npaths: [\n", "not valid YAML.*line 3"),
+        (b"paths:\n\t/a: {}", "not tabs"),
         (b"just words", "not an OpenAPI"),
         (b'{"swaggerVersion": "1.2"}', "Version 1.2"),
         (b"openapi: 3.1.0", "no operations"),

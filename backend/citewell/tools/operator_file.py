@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -92,6 +92,8 @@ def _entries(path: Path, tables: dict[str, Any], section: str, shape: type[Entry
                 raise ValueError("A name begins with a letter, and has up to 64 letters, digits, _ and -")
             if isinstance(table.get("command"), str):
                 raise ValueError('Give the command as a list, like ["du", "-sh", "{folder}"]. No shell splits it')
+            if table.get("risk", "high") not in get_args(Risk):
+                raise ValueError('The `risk` is "low", "medium" or "high"')
             entry = msgspec.convert(table, shape)
             if isinstance(entry, ShellCommand):
                 _check(entry)

@@ -33,7 +33,8 @@ def parse_document(text: str) -> Any:
         raise InvalidInputError(f"The specification is not valid JSON: {error}. Correct it.") from None
     except yaml.YAMLError as error:
         cause = " ".join(str(error).replace('in "<unicode string>",', "at").split())
-        raise InvalidInputError(f"The specification is not valid YAML: {cause[:300]}. Correct it.") from None
+        advice = "Indent with spaces, not tabs" if "\n\t" in text else "Correct it"
+        raise InvalidInputError(f"The specification is not valid YAML: {cause[:300]}. {advice}.") from None
 
 
 @dataclass

@@ -133,7 +133,7 @@ def _listed(root: dict[str, Any], url: str) -> Iterator[_Listed | Skipped]:
 
 def _base_urls(root: dict[str, Any], listed: list[_Listed], url: str) -> list[str]:
     if "openapi" not in root:
-        source, schemes = urlsplit(url), as_list(root.get("schemes"))
+        source, schemes = urlsplit(url), [as_text(scheme).lower() for scheme in as_list(root.get("schemes"))]
         host = as_text(root.get("host")).rpartition("://")[2].rstrip("/") or source.netloc
         if host == source.netloc and (not schemes or source.scheme in schemes):
             scheme = source.scheme
