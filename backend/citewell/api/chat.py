@@ -15,19 +15,18 @@ from citewell.api.backend import Backend
 from citewell.api.channels import channel_of
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import documented_events, event_stream
-from citewell.api.limits import limit_questions
+from citewell.api.limits import MAX_QUESTION_BYTES, limit_questions
 from citewell.assistant.data.desk import LookIn, Where
 from citewell.core.answers import Answer
 from citewell.core.errors import InvalidInputError
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
 from citewell.models.chat import ToolSpec
-from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
+from citewell.runs.attachments import MAX_IMAGES
 from citewell.runs.callers import Caller
 from citewell.runs.export import as_csv, as_xlsx
 from citewell.runs.live import LiveRun, Numbered
 
-_MAX_BODY_BYTES = MAX_IMAGES * MAX_IMAGE_BYTES * 4 // 3 + 2 * 2**20
 _NEVER_A_PAGE = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'"}
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -65,7 +64,7 @@ class ChatController(Controller):
     tags = ("Chat",)
     opt = GUESTS
 
-    @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, guards=[limit_questions], operation_id="ask")
+    @post(status_code=200, request_max_body_size=MAX_QUESTION_BYTES, guards=[limit_questions], operation_id="ask")
     async def ask(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
     ) -> Answer:
@@ -75,7 +74,7 @@ class ChatController(Controller):
     @post(
         "/stream",
         status_code=200,
-        request_max_body_size=_MAX_BODY_BYTES,
+        request_max_body_size=MAX_QUESTION_BYTES,
         guards=[limit_questions],
         responses=documented_events(),
         operation_id="askStreaming",
