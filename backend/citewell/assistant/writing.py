@@ -27,6 +27,7 @@ from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.sources import Sources
 from citewell.assistant.tool_evidence import as_returned, readable
 from citewell.assistant.tool_results import account_of, accounted_for, replayed
+from citewell.assistant.tool_room import within_room
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
 from citewell.core.events import CheckEvent, Emit, stage
@@ -142,7 +143,7 @@ class WritingAnswerer:
         )
         return Agent(
             model,
-            await brief.executor([*tools, *brief.tools]),
+            await brief.executor([*tools, *within_room(brief.tools, model.context_tokens)]),
             brief.sources,
             settings=settings,
             budget=brief.budget,
