@@ -1,7 +1,7 @@
-"""The scripts that other sites load: the widget, and the client with its types."""
+"""The files that other sites load: the widget with its texts, and the client with its types."""
 
 import asyncio
-from pathlib import PurePosixPath
+from typing import get_args
 
 from litestar import Response, Router, get
 from litestar.config.compression import CompressionConfig
@@ -10,8 +10,11 @@ from litestar.middleware.compression import CompressionMiddleware
 
 from citewell.api.access import OPEN, AnyRequest
 from citewell.core.errors import SetupError
+from citewell.core.languages import Language
 from citewell.server.web_app import FOLDER
 
+_PATHS = ["/widget.js", "/client.js", "/client.d.ts", *(f"/widget/{each}.json" for each in get_args(Language))]
+_MEDIA_TYPES = {".js": "text/javascript", ".json": "application/json", ".ts": "text/plain"}
 _HEADERS = {
     "Access-Control-Allow-Origin": "*",
     "Cache-Control": "public, max-age=600",
@@ -21,13 +24,12 @@ _HEADERS = {
 
 def embeds_router() -> Router:
     gzip = DefineMiddleware(CompressionMiddleware, config=CompressionConfig("gzip"))
-    return Router("/", route_handlers=[_script], opt=OPEN, middleware=[gzip], include_in_schema=False)
+    return Router("/", route_handlers=[_file], opt=OPEN, middleware=[gzip], include_in_schema=False)
 
 
-@get(["/widget.js", "/client.js", "/client.d.ts"])
-async def _script(request: AnyRequest) -> Response[bytes]:
-    file = FOLDER / PurePosixPath(request.scope["path"]).name
+@get(_PATHS)
+async def _file(request: AnyRequest) -> Response[bytes]:
+    file = FOLDER / request.scope["path"].strip("/")
     if not file.is_file():
         raise SetupError("The widget has not been built. Run scripts/setup.")
-    media_type = "text/javascript" if file.suffix == ".js" else "text/plain"
-    return Response(await asyncio.to_thread(file.read_bytes), media_type=media_type, headers=_HEADERS)
+    return Response(await asyncio.to_thread(file.read_bytes), media_type=_MEDIA_TYPES[file.suffix], headers=_HEADERS)

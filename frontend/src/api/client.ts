@@ -2,22 +2,12 @@ import createClient from 'openapi-fetch'
 
 import { BASE_PATH } from '@/basePath'
 
+import { ApiError } from './error'
 import type { paths } from './schema'
 
 export const api = createClient<paths>({ baseUrl: BASE_PATH, headers: { 'X-Requested-With': 'citewell' } })
 
-/** The server refused a request. `detail` is its explanation, absent when a proxy answered in its place. */
-export class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    readonly detail?: string,
-    readonly response?: Response,
-    /** By field, where the server can tell. */
-    readonly errors?: Record<string, string>,
-  ) {
-    super(detail)
-  }
-}
+export { ApiError }
 
 export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiError && error.status === status
