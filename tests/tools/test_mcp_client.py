@@ -120,6 +120,7 @@ async def test_what_is_no_open_mcp_server_is_named_for_what_it_is():
         status, kind, content = {
             "/locked": (401, b"text/plain", b"Who are you?"),
             "/page": (200, b"text/html", b"<p>Welcome</p>"),
+            "/rest": (200, b"application/json", b'{"orders": []}'),
             "/huge": (200, b"application/json", b" " * 10_000_001),
         }[scope["path"]]
         await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", kind)]})
@@ -130,6 +131,8 @@ async def test_what_is_no_open_mcp_server_is_named_for_what_it_is():
             await mcp.discover(Endpoint(f"{url}/locked", LOOPBACK))
         with pytest.raises(UnavailableError, match="text/html"):
             await mcp.discover(Endpoint(f"{url}/page", LOOPBACK))
+        with pytest.raises(UnavailableError, match="does not follow MCP"):
+            await mcp.discover(Endpoint(f"{url}/rest", LOOPBACK))
         with pytest.raises(TooLargeError):
             await mcp.discover(Endpoint(f"{url}/huge", LOOPBACK))
 

@@ -118,10 +118,7 @@ class Calls:
         return Result([result.text], is_error=not result.ok)
 
     async def _exposed(self) -> dict[str, Tool]:
-        """Only those that ask nobody, since this channel cannot."""
-        tools = {
-            each.spec.name: each for each in await self._backend.toolbox.exposed_to(self._caller) if each.risk == "low"
-        }
+        tools = {tool.spec.name: tool for tool in await self._backend.toolbox.exposed(self._caller)}
         return {
             free_name("", name, {*OWN_TOOLS, *tools}) if name in OWN_TOOLS else name: tool
             for name, tool in tools.items()

@@ -119,10 +119,10 @@ def _problem(error: BaseException) -> str | None:
     """Without addresses or commands, which may hold secrets."""
     if isinstance(error, ConnectionClosedError):
         return "The MCP server ended before it answered. Its own log has the cause."
+    if isinstance(error, ValidationError) or (isinstance(error, MCPError) and error.code == types.PARSE_ERROR):
+        return "The server's answer does not follow MCP. Check that it is an MCP server."
     if isinstance(error, MCPError):
         return f"The MCP server answered with an error: {error.error.message[:_SHOWN_LENGTH]}"
     if isinstance(error, OSError):
         return f"The MCP server could not be started: {error.strerror}. Check its command and folder."
-    if isinstance(error, ValidationError):
-        return "The server's answer does not follow MCP. Check that it is an MCP server."
     return None
