@@ -19,7 +19,8 @@ from citewell.runs.callers import Caller
 from citewell.runs.channels import Channel
 from citewell.runs.records import RunState
 
-_POLL_SECONDS = 1
+# A key is checked only when a request begins, so no request waits for hours.
+_APPROVAL_WAIT_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,10 @@ class Tasks:
                     yield event
 
     async def after_approval(self, task: Standing) -> Standing:
-        while task.pending and all(each.kind == "approval" for each in task.pending):
-            await asyncio.sleep(_POLL_SECONDS)
+        for _ in range(_APPROVAL_WAIT_SECONDS):
+            if {each.kind for each in task.pending} != {"approval"}:
+                break
+            await asyncio.sleep(1)
             task = await self.get(task.id)
         return task
 
