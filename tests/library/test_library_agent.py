@@ -87,6 +87,19 @@ async def test_leaving_a_stream_stops_the_model_in_sync_and_async_code(chat, mod
         assert [await request.closed.wait() for request in chat.asked()] == [True, True]
 
 
+@pytest.mark.slow
+async def test_a_tool_that_hangs_does_not_keep_the_program_from_ending(chat):
+    code = f"""import asyncio, threading, citewell
+wait = citewell.tool(name="wait")(lambda: threading.Event().wait())
+agent = citewell.Agent(citewell.Model("openai", "scripted", base_url="{chat.url}"), [wait], tool_timeout=0.1)
+print(asyncio.run(agent.run("Wait.")).text)"""
+    chat.script(Say(calls=[("wait", {})]), "It took too long.")
+
+    printed = await asyncio.to_thread(subprocess.check_output, [sys.executable, "-c", code], timeout=120)
+
+    assert printed == b"It took too long.\n"
+
+
 async def test_failures_say_their_cause_and_a_key_stays_with_its_provider(chat, model, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for openai.com only")
     chat.script(Refuse(404, "No such model"), Refuse(404, "No such model"), "Hello.")

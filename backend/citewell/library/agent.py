@@ -1,14 +1,12 @@
 """`citewell.Agent`: the server's guarded loop and executor, without a knowledge base."""
 
 import asyncio
-import inspect
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import anyio.to_thread
 import msgspec
 
 from citewell.assistant.agent import loop
@@ -28,6 +26,7 @@ from citewell.library.streams import Stream
 from citewell.models.chat import ModelUnavailableError
 from citewell.tools.context import ToolContext, ToolUser
 from citewell.tools.executor import Executor
+from citewell.tools.python_calls import call_safely
 from citewell.tools.python_loading import distinct, tools_in
 
 _USUAL = Settings()
@@ -149,9 +148,7 @@ class Agent:
     async def _decide(self, request: InputRequest) -> InputAnswer:
         assert self._approve
         call = RiskyCall(request.name, json.loads(request.arguments), self._tools[request.name].risk)
-        # In a thread, since it may well wait at input().
-        verdict = await anyio.to_thread.run_sync(self._approve, call, abandon_on_cancel=True)
-        verdict = await verdict if inspect.isawaitable(verdict) else verdict
+        verdict = await call_safely(partial(self._approve, call))
         # The typed answer "no" is true as well.
         return InputAnswer(accept=verdict is True)
 

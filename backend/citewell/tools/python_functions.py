@@ -8,7 +8,6 @@ from inspect import Parameter
 from types import SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
-import anyio.to_thread
 import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 from pydantic_core import to_json
@@ -16,6 +15,7 @@ from pydantic_core import to_json
 from citewell.core.errors import InvalidInputError
 from citewell.models.chat import ToolSpec
 from citewell.tools.context import ToolContext
+from citewell.tools.python_calls import call_safely
 from citewell.tools.python_marks import Mark
 from citewell.tools.python_schemas import problems_of, schema_of
 from citewell.tools.tool import Tool
@@ -43,7 +43,7 @@ def as_tool(function: Callable[..., Any], mark: Mark) -> Tool:
             raise InvalidInputError(f"The arguments do not fit the schema at {problems_of(error)}") from None
         values = {each.name: given.get(_field_name(each), context) for each in parameters}
         by_place = [values.pop(each.name) for each in parameters if each.kind is Parameter.POSITIONAL_ONLY]
-        result = await _call(partial(function, *by_place, **values))
+        result = await call_safely(partial(function, *by_place, **values))
         return result if isinstance(result, str) else to_json(result, fallback=str, inf_nan_mode="null").decode()
 
     return Tool(_spec(function, mark, shape), run, risk=mark.risk)
@@ -87,14 +87,3 @@ def _spec(function: Callable[..., Any], mark: Mark, shape: type[BaseModel]) -> T
         if field.alias and (description := field.description or told.get(field.alias)):
             schema["properties"].get(field.alias, {})["description"] = description
     return ToolSpec(mark.name, mark.description or (docstring.description or "").strip(), schema)
-
-
-async def _call(call: Callable[[], Any]) -> Any:
-    try:
-        if inspect.iscoroutinefunction(call):
-            return await call()
-        # Not in asyncio's few threads, where tools that hang would hold up the server's own work and its exit.
-        result = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
-        return await result if inspect.isawaitable(result) else result
-    except SystemExit as error:
-        raise RuntimeError("The tool tried to end the process.") from error
