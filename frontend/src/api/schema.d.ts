@@ -962,6 +962,218 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/tool-services": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Listing */
+        get: operations["listToolServices"];
+        put?: never;
+        /**
+         * Create
+         * @description An MCP server or an A2A agent is asked for its tools at once. If that fails, `error` says why.
+         */
+        post: operations["createToolService"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tool-services/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove
+         * @description With its tools.
+         */
+        delete: operations["deleteToolService"];
+        options?: never;
+        head?: never;
+        /** Change */
+        patch: operations["changeToolService"];
+        trace?: never;
+    };
+    "/api/admin/tool-services/{id}/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take
+         * @description Operations that were imported before are brought up to date, and keep their switches.
+         */
+        post: operations["importOpenApi"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tool-services/{id}/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Refresh
+         * @description New and changed tools are off until an admin switches them on. On an `error`, the tools stay as they were.
+         */
+        post: operations["refreshToolService"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tool-services/{id}/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Define */
+        post: operations["defineHttpTool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tool-services/{id}/tools/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Redefine */
+        put: operations["redefineHttpTool"];
+        post?: never;
+        /** RemoveTool */
+        delete: operations["deleteHttpTool"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tool-services/previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview
+         * @description Its operations can be imported for an hour.
+         */
+        post: operations["previewOpenApi"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tool-services/previews/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** PreviewFile */
+        post: operations["previewOpenApiFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Listing */
+        get: operations["listTools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * ChangeMany
+         * @description All of them or none.
+         */
+        patch: operations["changeTools"];
+        trace?: never;
+    };
+    "/api/admin/tools/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Change */
+        patch: operations["changeTool"];
+        trace?: never;
+    };
+    "/api/admin/tools/{name}/try": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TryOut
+         * @description A real call in the admin's name, also of a tool that is switched off.
+         */
+        post: operations["tryTool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/users": {
         parameters: {
             query?: never;
@@ -1022,6 +1234,65 @@ export interface paths {
          */
         put: operations["setUserPassword"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/widgets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page */
+        get: operations["listWidgets"];
+        put?: never;
+        /**
+         * Create
+         * @description The secret is given this once.
+         */
+        post: operations["createWidget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/widgets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change */
+        put: operations["changeWidget"];
+        post?: never;
+        /** Remove */
+        delete: operations["deleteWidget"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/widgets/{id}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * RotateSecret
+         * @description Tokens signed with the old secret stop working at once.
+         */
+        post: operations["rotateWidgetSecret"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1541,6 +1812,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/inputs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Page
+         * @description The caller's own confirmations and approvals, and every approval if the caller is an approver.
+         */
+        get: operations["listInputs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/inputs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One */
+        get: operations["getInput"];
+        put?: never;
+        /**
+         * Answer
+         * @description With its last input the run goes on: follow it from the id of its `final` event.
+         */
+        post: operations["answerInput"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/logo": {
         parameters: {
             query?: never;
@@ -1635,6 +1947,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/widget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * OpenWidget
+         * @description The guard has found the widget by then, and admitted the site and the visitor.
+         */
+        get: operations["openWidget"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Exchange
+         * @description One JSON-RPC message of the Model Context Protocol, over Streamable HTTP.
+         */
+        post: operations["mcp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1673,6 +2025,7 @@ export interface components {
             notice?: string | null;
             /** @enum {string} */
             outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
+            pending?: components["schemas"]["PendingInput"][];
             /** Format: uuid */
             runId: string;
             table?: components["schemas"]["ResultTable"] | null;
@@ -1773,6 +2126,15 @@ export interface components {
         Cited: {
             chunkId: number;
             quote: string;
+        };
+        /** ClientTool */
+        ClientTool: {
+            /** @default  */
+            description?: string;
+            name: string;
+            parameters?: {
+                [key: string]: unknown;
+            };
         };
         /** CollectionChange */
         CollectionChange: {
@@ -1991,6 +2353,7 @@ export interface components {
             notice?: string | null;
             /** @enum {string} */
             outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
+            pending?: components["schemas"]["PendingInput"][];
             /** Format: uuid */
             runId: string;
             table?: components["schemas"]["ResultTable"] | null;
@@ -2025,6 +2388,50 @@ export interface components {
         Health: {
             status: string;
         };
+        /** HttpDefinition */
+        HttpDefinition: {
+            /**
+             * @default json
+             * @enum {string}
+             */
+            body?: "json" | "form" | "multipart";
+            description: string;
+            /**
+             * @default GET
+             * @enum {string}
+             */
+            method?: "GET" | "HEAD" | "OPTIONS" | "POST" | "PUT" | "PATCH" | "DELETE";
+            name: string;
+            parameters?: components["schemas"]["HttpParameter"][];
+            /** @default  */
+            path?: string;
+            /** @enum {null|string} */
+            risk?: "low" | "medium" | "high" | null;
+            schema?: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** HttpParameter */
+        HttpParameter: {
+            /** @default  */
+            description?: string;
+            name: string;
+            /** @enum {null|string} */
+            place?: "path" | "query" | "header" | "cookie" | "body" | null;
+            /** @default false */
+            required?: boolean;
+            /**
+             * @default string
+             * @enum {string}
+             */
+            type?: "string" | "integer" | "number" | "boolean" | "array";
+        };
+        /** ImportChoice */
+        ImportChoice: {
+            operations: string[];
+            /** Format: uuid */
+            previewId: string;
+        };
         /** IndexState */
         IndexState: {
             baseUrl: string | null;
@@ -2039,6 +2446,52 @@ export interface components {
             processing: number;
             queued: number;
             ready: number;
+        };
+        /** InputAnswer */
+        InputAnswer: {
+            accept: boolean;
+            value?: unknown;
+        };
+        /** InputInfo */
+        InputInfo: {
+            arguments: string;
+            asker: string | null;
+            callId: string;
+            conversationId: string | null;
+            /** Format: date-time */
+            createdAt: string;
+            decidedAt: string | null;
+            decidedBy: string | null;
+            description: string;
+            /** Format: date-time */
+            expiresAt: string;
+            fields?: {
+                [key: string]: unknown;
+            } | null;
+            /** Format: uuid */
+            id: string;
+            isMine: boolean;
+            /** @enum {string} */
+            kind: "confirmation" | "approval" | "client" | "form";
+            mayAccept: boolean;
+            mayDecline: boolean;
+            name: string;
+            /** @enum {null|string} */
+            outcome: "ok" | "failed" | "unknown" | null;
+            question: string;
+            reason: string | null;
+            runId: string | null;
+            /**
+             * @default pending
+             * @enum {string}
+             */
+            state?: "pending" | "given" | "declined" | "expired" | "cancelled";
+        };
+        /** InputRequiredEvent */
+        InputRequiredEvent: {
+            input: components["schemas"]["PendingInput"];
+            /** @constant */
+            type: "input-required";
         };
         /** IssuedKey */
         IssuedKey: {
@@ -2127,7 +2580,7 @@ export interface components {
             answer: components["schemas"]["Answer"] | null;
             /** Format: date-time */
             createdAt: string;
-            events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
+            events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolProgressEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["InputRequiredEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
             imageCount: number;
             question: string;
             /** Format: uuid */
@@ -2189,6 +2642,18 @@ export interface components {
         /** NewPassword */
         NewPassword: {
             password: string;
+        };
+        /** NewService */
+        NewService: {
+            forwardCookies?: string[] | null;
+            forwardHeaders?: string[] | null;
+            headers?: {
+                [key: string]: string | null;
+            } | null;
+            /** @enum {string} */
+            kind: "http" | "mcp" | "a2a";
+            name: string;
+            url: string;
         };
         /** NewUser */
         NewUser: {
@@ -2274,9 +2739,24 @@ export interface components {
             items: components["schemas"]["ConversationInfo"][];
             total: number;
         };
+        /** Page[InputInfo] */
+        "Page_citewell.runs.inbox.InputInfo_": {
+            items: components["schemas"]["InputInfo"][];
+            total: number;
+        };
         /** Page[Message] */
         "Page_citewell.runs.records.Message_": {
             items: components["schemas"]["Message"][];
+            total: number;
+        };
+        /** Page[ServiceInfo] */
+        "Page_citewell.tools.services.store.ServiceInfo_": {
+            items: components["schemas"]["ServiceInfo"][];
+            total: number;
+        };
+        /** Page[WidgetInfo] */
+        "Page_citewell.widgets.store.WidgetInfo_": {
+            items: components["schemas"]["WidgetInfo"][];
             total: number;
         };
         /** Page[str] */
@@ -2308,6 +2788,27 @@ export interface components {
             currentPassword: string;
             newPassword: string;
         };
+        /** PendingInput */
+        PendingInput: {
+            arguments: string;
+            callId: string;
+            description: string;
+            /** Format: date-time */
+            expiresAt: string;
+            fields?: {
+                [key: string]: unknown;
+            } | null;
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            kind: "confirmation" | "approval" | "client" | "form";
+            name: string;
+            /**
+             * @default pending
+             * @enum {string}
+             */
+            state?: "pending" | "given" | "declined" | "expired" | "cancelled";
+        };
         /** Place */
         Place: {
             firstRow?: number | null;
@@ -2334,6 +2835,8 @@ export interface components {
         };
         /** Portal */
         Portal: {
+            /** @default false */
+            approver?: boolean;
             collections: string[];
             dataSources: string[];
             documentCount: number;
@@ -2356,6 +2859,15 @@ export interface components {
             embedding: components["schemas"]["Preset"][];
             rerank: components["schemas"]["Preset"][];
         };
+        /** PreviewedOperation */
+        PreviewedOperation: {
+            description: string;
+            method: string;
+            name: string;
+            path: string;
+            /** @enum {string} */
+            risk: "low" | "medium" | "high";
+        };
         /** ProfileChange */
         ProfileChange: {
             language?: ("en" | "zh-Hans" | "zh-Hant" | "ja" | "ko" | "fr" | "de" | "es" | "ru") | null;
@@ -2367,12 +2879,17 @@ export interface components {
         };
         /** Question */
         Question: {
+            /** @default false */
+            canWait?: boolean;
+            clientTools?: components["schemas"]["ClientTool"][];
             collections?: string[] | null;
             conversationId?: string | null;
             dataSource?: string | null;
             images?: string[];
             /** @enum {null|string} */
             lookIn?: "documents" | "data" | null;
+            /** @default  */
+            pageContext?: string;
             /** @default  */
             question?: string;
             regenerate?: string | null;
@@ -2444,6 +2961,35 @@ export interface components {
             /** @enum {string} */
             verdict: "supported" | "unsupported" | "general";
         };
+        /** ServiceChange */
+        ServiceChange: {
+            forwardCookies?: string[] | null;
+            forwardHeaders?: string[] | null;
+            headers?: {
+                [key: string]: string | null;
+            } | null;
+            name?: string | null;
+            url?: string | null;
+        };
+        /** ServiceInfo */
+        ServiceInfo: {
+            error: string | null;
+            forwardCookies: string[];
+            forwardHeaders: string[];
+            headerNames: string[];
+            host: string;
+            hostAllowed: boolean;
+            /** Format: uuid */
+            id: string;
+            /** @enum {string} */
+            kind: "http" | "mcp" | "a2a";
+            name: string;
+            /** Format: date-time */
+            refreshedAt: string;
+            skipped: components["schemas"]["Skipped"][];
+            toolCount: number;
+            url: string;
+        };
         /** SettingInfo */
         SettingInfo: {
             default: unknown;
@@ -2460,6 +3006,9 @@ export interface components {
             allowGeneralKnowledge?: boolean;
             /** @default -2 */
             answerThreshold?: number;
+            /** @default 24 */
+            approvalHours?: number;
+            approverGroups?: string[];
             blockedInputPatterns?: string[];
             blockedOutputPatterns?: string[];
             /** @default 20 */
@@ -2501,6 +3050,7 @@ export interface components {
             };
             /** @default 90 */
             timeBudgetSeconds?: number;
+            toolHosts?: string[];
             /** @default 30 */
             toolTimeoutSeconds?: number;
             /** @default 60 */
@@ -2510,6 +3060,11 @@ export interface components {
         SignedIn: {
             token: string;
             user: components["schemas"]["Account"];
+        };
+        /** Skipped */
+        Skipped: {
+            name: string;
+            reason: string;
         };
         /** SkippedFile */
         SkippedFile: {
@@ -2539,6 +3094,29 @@ export interface components {
             /** Format: date-time */
             nextSyncAt: string;
             syncing: boolean;
+        };
+        /** SpecificationPreview */
+        SpecificationPreview: {
+            baseUrl: string;
+            description: string;
+            /** Format: uuid */
+            id: string;
+            operations: components["schemas"]["PreviewedOperation"][];
+            skipped: components["schemas"]["Skipped"][];
+            title: string;
+        };
+        /** SpecificationSource */
+        SpecificationSource: {
+            headers?: {
+                [key: string]: string;
+            };
+            text?: string | null;
+            url?: string | null;
+        };
+        /** SpecificationUpload */
+        SpecificationUpload: {
+            /** Format: binary */
+            file: string;
         };
         /** Spot */
         Spot: {
@@ -2656,6 +3234,64 @@ export interface components {
             /** @constant */
             type: "tool-call";
         };
+        /** ToolChange */
+        ToolChange: {
+            enabled?: boolean | null;
+            exposed?: boolean | null;
+            groups?: string[] | null;
+            /** @enum {null|string} */
+            risk?: "low" | "medium" | "high" | null;
+            /** @enum {null|string} */
+            visibility?: "public" | "signed-in" | "private" | null;
+        };
+        /** ToolInfo */
+        ToolInfo: {
+            definition: components["schemas"]["HttpDefinition"] | null;
+            description: string;
+            enabled: boolean;
+            exposed: boolean;
+            groups: string[];
+            /** @enum {string} */
+            leastRisk: "low" | "medium" | "high";
+            name: string;
+            /** @enum {string} */
+            origin: "built-in" | "python" | "shell" | "stdio" | "http" | "mcp" | "a2a";
+            parameters: {
+                [key: string]: unknown;
+            };
+            request: string | null;
+            /** @enum {null|string} */
+            review: "new" | "changed" | null;
+            /** @enum {string} */
+            risk: "low" | "medium" | "high";
+            serviceId: string | null;
+            source: string;
+            usage: components["schemas"]["ToolUsage"];
+            /** @enum {string} */
+            visibility: "public" | "signed-in" | "private";
+        };
+        /** ToolList */
+        ToolList: {
+            items: components["schemas"]["ToolInfo"][];
+            problems: components["schemas"]["ToolProblem"][];
+            total: number;
+        };
+        /** ToolProblem */
+        ToolProblem: {
+            name?: string | null;
+            /** @enum {string} */
+            origin: "built-in" | "python" | "shell" | "stdio" | "http" | "mcp" | "a2a";
+            reason: string;
+            serviceId?: string | null;
+            source: string;
+        };
+        /** ToolProgressEvent */
+        ToolProgressEvent: {
+            callId: string;
+            text: string;
+            /** @constant */
+            type: "tool-progress";
+        };
         /** ToolResultEvent */
         ToolResultEvent: {
             callId: string;
@@ -2665,6 +3301,42 @@ export interface components {
             result: string;
             /** @constant */
             type: "tool-result";
+        };
+        /** ToolsChange */
+        ToolsChange: {
+            enabled?: boolean | null;
+            exposed?: boolean | null;
+            groups?: string[] | null;
+            names: string[];
+            /** @enum {null|string} */
+            risk?: "low" | "medium" | "high" | null;
+            /** @enum {null|string} */
+            visibility?: "public" | "signed-in" | "private" | null;
+        };
+        /** ToolTrial */
+        ToolTrial: {
+            arguments?: {
+                [key: string]: unknown;
+            };
+            /** @default false */
+            confirmed?: boolean;
+        };
+        /** ToolTrialResult */
+        ToolTrialResult: {
+            durationMs: number;
+            ok: boolean;
+            text: string;
+        };
+        /** ToolUsage */
+        ToolUsage: {
+            /** @default 0 */
+            calls?: number;
+            /** @default 0 */
+            errors?: number;
+            lastCalledAt?: string | null;
+            lastError?: string | null;
+            lastErrorAt?: string | null;
+            meanMs?: number | null;
         };
         /** Trial */
         Trial: {
@@ -2712,6 +3384,47 @@ export interface components {
             role: "admin" | "editor" | "member";
             username: string;
             usesSso: boolean;
+        };
+        /** WidgetForm */
+        WidgetForm: {
+            /** @default false */
+            allowsAnonymous?: boolean;
+            collections?: string[];
+            dataSources?: string[];
+            groups?: string[];
+            name: string;
+            origins: string[];
+            tools?: string[];
+        };
+        /** WidgetInfo */
+        WidgetInfo: {
+            allowsAnonymous: boolean;
+            collections: string[];
+            dataSources: string[];
+            groups: string[];
+            /** Format: uuid */
+            id: string;
+            name: string;
+            origins: string[];
+            tools: string[];
+        };
+        /** WidgetOpening */
+        WidgetOpening: {
+            maxQuestionLength: number;
+            name: string;
+        };
+        /** WidgetWithSecret */
+        WidgetWithSecret: {
+            allowsAnonymous: boolean;
+            collections: string[];
+            dataSources: string[];
+            groups: string[];
+            /** Format: uuid */
+            id: string;
+            name: string;
+            origins: string[];
+            secret: string;
+            tools: string[];
         };
     };
     responses: never;
@@ -5277,6 +5990,590 @@ export interface operations {
             };
         };
     };
+    listToolServices: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.tools.services.store.ServiceInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    createToolService: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewService"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteToolService: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changeToolService: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServiceChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    importOpenApi: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportChoice"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    refreshToolService: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServiceInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    defineHttpTool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HttpDefinition"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    redefineHttpTool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HttpDefinition"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteHttpTool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    previewOpenApi: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SpecificationSource"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecificationPreview"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    previewOpenApiFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["SpecificationUpload"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpecificationPreview"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listTools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolList"];
+                };
+            };
+        };
+    };
+    changeTools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ToolsChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolInfo"][];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changeTool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ToolChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    tryTool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ToolTrial"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolTrialResult"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
     listUsers: {
         parameters: {
             query?: {
@@ -5498,6 +6795,202 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listWidgets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                search?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.widgets.store.WidgetInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    createWidget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WidgetForm"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WidgetWithSecret"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changeWidget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WidgetForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WidgetInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteWidget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    rotateWidgetSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WidgetWithSecret"];
+                };
             };
             /** @description Bad request syntax or unsupported method */
             400: {
@@ -6243,7 +7736,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolProgressEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["InputRequiredEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -6433,7 +7926,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
+                    "text/event-stream": components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolProgressEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["InputRequiredEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -6682,6 +8175,126 @@ export interface operations {
             };
         };
     };
+    listInputs: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                state?: "pending" | "given" | "declined" | "expired" | "cancelled" | "decided" | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.runs.inbox.InputInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getInput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InputInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    answerInput: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InputAnswer"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InputInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
     getLogo: {
         parameters: {
             query?: {
@@ -6853,6 +8466,64 @@ export interface operations {
                         } | unknown[];
                         status_code: number;
                     };
+                };
+            };
+        };
+    };
+    openWidget: {
+        parameters: {
+            query: {
+                widget: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WidgetOpening"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    mcp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
         };

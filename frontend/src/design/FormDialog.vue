@@ -14,6 +14,7 @@ const { busy, problem, submit } = useSubmission(async () => {
   await props.action()
   emit('close')
 })
+defineExpose({ submit })
 </script>
 
 <template>

@@ -9,6 +9,7 @@ import LoadState from '@/design/LoadState.vue'
 import AccountMenu from '@/features/account/AccountMenu.vue'
 import { useSession } from '@/features/account/session'
 import SessionRenewal from '@/features/account/SessionRenewal.vue'
+import ApprovalsLink from '@/features/approvals/ApprovalsLink.vue'
 
 import { pagesFor } from './pages'
 
@@ -17,7 +18,9 @@ const route = useRoute()
 const router = useRouter()
 const session = useSession()
 const pages = computed(() => pagesFor(session.user?.role))
-const mayOpen = computed(() => route.name === 'profile' || pages.value.some(({ name }) => name === route.name))
+const mayOpen = computed(
+  () => route.name === 'profile' || route.name === 'approvals' || pages.value.some(({ name }) => name === route.name),
+)
 
 // After rendering, when a layout that the router has left is gone.
 watchEffect(
@@ -41,7 +44,7 @@ watchEffect(
         <component :is="icon" />{{ t(`${name}.title`) }}
       </RouterLink>
     </template>
-    <template #footer><AccountMenu :user="session.user" /></template>
+    <template #footer><ApprovalsLink /><AccountMenu :user="session.user" /></template>
 
     <RouterView />
     <SessionRenewal :user="session.user" />

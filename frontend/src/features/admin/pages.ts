@@ -1,4 +1,5 @@
 import {
+  AppWindow,
   Cpu,
   Database,
   KeyRound,
@@ -9,6 +10,7 @@ import {
   SlidersHorizontal,
   UserRound,
   UsersRound,
+  Wrench,
 } from '@lucide/vue'
 
 import type { Role } from '@/api/types'
@@ -18,7 +20,9 @@ export const adminPages = [
   { name: 'dashboard', icon: LayoutDashboard, component: () => import('@/features/dashboard/DashboardPage.vue') },
   { name: 'knowledge', icon: Library, component: () => import('@/features/knowledge/KnowledgePage.vue') },
   { name: 'data', icon: Database, component: () => import('@/features/data/DataPage.vue') },
+  { name: 'tools', icon: Wrench, component: () => import('@/features/tools/ToolsPage.vue') },
   { name: 'models', icon: Cpu, component: () => import('@/features/models/ModelsPage.vue') },
+  { name: 'widgets', icon: AppWindow, component: () => import('@/features/widgets/WidgetsPage.vue') },
   { name: 'users', icon: UserRound, component: () => import('@/features/people/UsersPage.vue') },
   { name: 'groups', icon: UsersRound, component: () => import('@/features/people/GroupsPage.vue') },
   { name: 'keys', icon: KeyRound, component: () => import('@/features/keys/KeysPage.vue') },

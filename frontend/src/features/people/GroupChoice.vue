@@ -11,7 +11,7 @@ import LoadState from '@/design/LoadState.vue'
 import { fetchGroups } from './groups'
 
 /** Unless `existingOnly`, a new name can be typed, and the server makes that group when the form is saved. */
-defineProps<{ hint?: string; existingOnly?: boolean }>()
+defineProps<{ label?: string; hint?: string; existingOnly?: boolean }>()
 const chosen = defineModel<string[]>({ required: true })
 
 const { t } = useI18n()
@@ -46,7 +46,7 @@ useEventListener(document, 'submit', add, { capture: true })
   <CheckList
     v-else
     v-model="chosen"
-    :label="t('groups.title')"
+    :label="label ?? t('groups.title')"
     :hint
     :options="names.map((name) => ({ value: name, label: name }))"
   >

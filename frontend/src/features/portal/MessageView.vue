@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Check, Copy, Info, Lock, PencilLine, RefreshCw, SearchX, Square } from '@lucide/vue'
+import { Check, CircleStop, Copy, Info, Lock, PencilLine, RefreshCw, SearchX } from '@lucide/vue'
 import { refAutoReset } from '@vueuse/core'
 import copyToClipboard from 'copy-to-clipboard'
 import { NButton, NImage } from 'naive-ui'
@@ -44,7 +44,9 @@ const notFound = computed(() => props.message.outcome === 'not_found')
 const draft = computed(() => isDraft(props.message))
 // What a check said of a rejected draft has no place in the reply that replaced it.
 const checks = computed(() => (props.message.outcome === 'answered' ? props.message.checks : NO_CHECKS))
-const regenerable = computed(() => props.latest && !!props.message.outcome && !waiting.value && props.message.outcome !== 'failed')
+const regenerable = computed(
+  () => props.latest && !!props.message.outcome && !waiting.value && props.message.outcome !== 'failed',
+)
 const passages = computed(() => (notFound.value ? props.message.nearest : props.message.citations))
 const question = computed(() => props.message.question || t('portal.images.defaultQuestion', props.message.imageCount))
 const passagesTitle = computed(() => t(notFound.value ? 'portal.message.nearest' : 'portal.message.sources'))
@@ -116,7 +118,11 @@ function copy() {
       :disabled="occupied"
       @choose="$emit('choose', $event)"
     />
-    <ResultView v-if="message.table" :table="message.table" :run-id="waiting ? undefined : message.outcome && message.runId" />
+    <ResultView
+      v-if="message.table"
+      :table="message.table"
+      :run-id="waiting ? undefined : message.outcome && message.runId"
+    />
 
     <p v-if="message.failedRetry?.outcome === 'stopped'" class="muted" role="status">
       {{ t('portal.message.retryStopped') }}
@@ -147,7 +153,7 @@ function copy() {
 
     <div v-if="waiting" class="actions row muted small">
       <button class="row" @click="attempt(() => chat.stop(message.runId))">
-        <Square />{{ t('portal.message.stopWaiting') }}
+        <CircleStop />{{ t('portal.message.stopWaiting') }}
       </button>
     </div>
     <div v-if="message.outcome === 'answered' || regenerable" class="actions row muted small">

@@ -10,6 +10,7 @@ import LoadState from '@/design/LoadState.vue'
 import AccountMenu from '@/features/account/AccountMenu.vue'
 import { onSessionMissed, useSession } from '@/features/account/session'
 import { pagesFor } from '@/features/admin/pages'
+import ApprovalsLink from '@/features/approvals/ApprovalsLink.vue'
 import LanguagePicker from '@/language/LanguagePicker.vue'
 
 import ChatView from './ChatView.vue'
@@ -44,6 +45,7 @@ watch(isClosed, (closed) => closed && router.replace({ name: 'sign-in', query: {
     </template>
     <template #footer>
       <template v-if="session.user">
+        <ApprovalsLink />
         <RouterLink v-if="firstAdminPage" class="nav-link" :to="{ name: firstAdminPage.name }"
           ><SlidersHorizontal />{{ t('admin.title') }}</RouterLink
         >

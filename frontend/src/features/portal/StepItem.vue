@@ -83,6 +83,9 @@ function describe(step: Step): Line {
           : n(line.durationMs / 1000, { style: 'unit', unit: 'second', maximumFractionDigits: 1 })
       }}</span>
     </component>
+    <div v-if="step.type === 'tool-call'" class="progress small" aria-live="polite">
+      <p v-for="(text, index) in step.progress" :key="index" dir="auto">{{ text }}</p>
+    </div>
     <div v-if="open && details.length" class="details small" :class="{ following: latest }" tabindex="0">
       <div v-for="{ title, text } in details" :key="title ?? ''">
         <p v-if="title" class="eyebrow">{{ title }}</p>
@@ -128,6 +131,10 @@ button:hover,
   flex: none;
   margin-top: 2px;
   font-variant-numeric: tabular-nums;
+}
+.progress {
+  margin-inline-start: 24px;
+  overflow-wrap: anywhere;
 }
 .details {
   display: flex;

@@ -1,14 +1,16 @@
+import { useIntervalFn } from '@vueuse/core'
 import { defineStore } from 'pinia'
 import { computed, ref, shallowReactive, shallowRef } from 'vue'
 
-import { api, unwrap } from '@/api/client'
+import { api, ApiError, unwrap } from '@/api/client'
 import type { Citation, Question, RunEvent, SourceState, Turn } from '@/api/types'
 
 import { useConversations } from './conversations'
-import { newMessage, reduce, type Message } from './message'
-import { followRun, type RunSource } from './stream'
+import { isWaiting, newMessage, pauses, reduce, type Message } from './message'
+import { followRun } from './stream'
 
 const PAGE_SIZE = 20
+const WAITING_POLL_MS = 3000
 
 export type Connection = 'live' | 'reconnecting' | 'lost'
 /** Where to look for an answer. When it is empty, the server decides. */
@@ -32,6 +34,11 @@ export const useChat = defineStore('chat', () => {
   const sources = shallowReactive(new WeakMap<Citation, SourceState>())
   // Leaving a conversation drops its requests. Its runs go on in the server.
   let visit = new AbortController()
+  // By run, the last event of each that waits and is not being followed.
+  const paused = new Map<string, string | undefined>()
+
+  // A waiting run holds no connection, so nothing else tells of a decision made elsewhere.
+  useIntervalFn(() => document.hidden || [...paused.keys()].forEach(goOn), WAITING_POLL_MS)
 
   async function open(id: string | undefined) {
     visit.abort()
@@ -39,6 +46,7 @@ export const useChat = defineStore('chat', () => {
     conversationId.value = id
     messages.value = []
     connections.value = {}
+    paused.clear()
     earlierCount.value = 0
     error.value = undefined
     loading.value = id !== undefined
@@ -66,7 +74,7 @@ export const useChat = defineStore('chat', () => {
     const earlier = items.filter((turn) => !messages.value.some(({ runId }) => runId === turn.runId)).reverse()
     messages.value = [...earlier.map(restore), ...messages.value]
     earlierCount.value = earlier.length ? total - messages.value.length : 0
-    for (const turn of earlier) if (!turn.answer) void resume(turn.runId)
+    for (const turn of earlier) if (!turn.answer || pauses(turn.answer)) void resume(turn.runId)
   }
 
   const ask = (question: string, scope: Scope, images: string[]) =>
@@ -83,6 +91,7 @@ export const useChat = defineStore('chat', () => {
       api.POST('/api/chat/stream', {
         body: {
           ...asked,
+          canWait: true,
           conversationId: conversationId.value,
           collections: asked.collections?.length ? asked.collections : undefined,
         },
@@ -101,7 +110,7 @@ export const useChat = defineStore('chat', () => {
           if (!runId) throw new Error('The stream ended before its first event.')
           connections.value[runId] = 'reconnecting'
         },
-        onEvent(event) {
+        onEvent(event, id) {
           if (event.type === 'meta' && !runId) {
             runId = event.runId
             conversationId.value = event.conversationId
@@ -111,7 +120,7 @@ export const useChat = defineStore('chat', () => {
             void conversations.reload()
             accepted()
           }
-          if (runId) apply(runId, event)
+          if (runId) apply(runId, event, id)
         },
       }).then(accepted, (failure) => (runId ? (connections.value[runId] = 'lost') : refused(failure)))
     })
@@ -119,21 +128,39 @@ export const useChat = defineStore('chat', () => {
 
   /** Replays a run from its first event, and follows it to the end. */
   async function resume(runId: string) {
-    const { signal } = visit
+    paused.delete(runId)
     update(runId, ({ question, imageCount, replaces }) => ({ ...newMessage(runId, question, imageCount), replaces }))
     connections.value[runId] = 'live'
-    const source: RunSource = {
-      signal,
-      resume: (lastEventId) => openEvents(runId, lastEventId, signal),
-      onReconnecting: () => (connections.value[runId] = 'reconnecting'),
-      onEvent: (event) => apply(runId, event),
-    }
-    await followRun(source).catch(() => (connections.value[runId] = 'lost'))
+    await follow(runId).catch(() => (connections.value[runId] = 'lost'))
   }
 
-  async function stop() {
-    if (!running.value) return
-    await unwrap(api.POST('/api/chat/runs/{id}/stop', { params: { path: { id: running.value.runId } } }))
+  /** Looks whether a waiting run has gone on, and if so follows it. */
+  async function goOn(runId: string) {
+    const after = paused.get(runId)
+    if (!paused.delete(runId)) return
+    await follow(runId, after).catch((failure) => {
+      const stillWaits = messages.value.some((message) => message.runId === runId && isWaiting(message))
+      // A wait outlasts a restart of the server.
+      if (stillWaits && !(failure instanceof ApiError && failure.status < 500)) paused.set(runId, after)
+      else connections.value[runId] = 'lost'
+    })
+  }
+
+  function follow(runId: string, after?: string) {
+    const { signal } = visit
+    return followRun({
+      signal,
+      after,
+      resume: (lastEventId) => openEvents(runId, lastEventId, signal),
+      onReconnecting: () => (connections.value[runId] = 'reconnecting'),
+      onEvent: (event, id) => apply(runId, event, id),
+    })
+  }
+
+  async function stop(runId = running.value?.runId) {
+    if (!runId) return
+    await unwrap(api.POST('/api/chat/runs/{id}/stop', { params: { path: { id: runId } } }))
+    void goOn(runId)
   }
 
   /** Without a `liveVersion`, the document has gone. */
@@ -148,8 +175,9 @@ export const useChat = defineStore('chat', () => {
     return sources.get(citation) ?? citation.source ?? 'current'
   }
 
-  function apply(runId: string, event: RunEvent) {
+  function apply(runId: string, event: RunEvent, eventId: string | undefined) {
     connections.value[runId] = 'live'
+    if (event.type === 'final' && pauses(event)) paused.set(runId, eventId)
     update(runId, (message) => reduce(message, event))
   }
 
@@ -171,6 +199,7 @@ export const useChat = defineStore('chat', () => {
     ask,
     regenerate,
     resume,
+    goOn,
     stop,
     noteSource,
     sourceOf,

@@ -111,3 +111,25 @@ test('a table shows as soon as it arrives, and the final answer has the last wor
   expect(after(arrived).table).toBe(arrived.table)
   expect(after(arrived, { ...final, table: null }).table).toBeUndefined()
 })
+
+test('a waiting run goes on in the same message, and keeps each of its inputs once', () => {
+  const input = (id, state = 'pending') => ({ id, state })
+  const pause = (...pending) => ({ ...final, outcome: 'needs_input', answer: 'Waiting.', pending })
+  const asked = [{ type: 'input-required', input: input('a') }, pause(input('a'), input('b'))]
+  expect(after(...asked, pause(input('a', 'declined'), input('b')))).toMatchObject({
+    outcome: 'waiting',
+    inputs: [input('a', 'declined'), input('b')],
+  })
+  expect(after(...asked, { type: 'token', text: 'Done' })).toMatchObject({ outcome: undefined, text: 'Done' })
+  expect(after(pause())).toMatchObject({ outcome: 'needs_input', text: 'Waiting.' })
+  expect(after(...asked, pause(input('c')), final)).toMatchObject({
+    outcome: 'answered',
+    inputs: [{ id: 'a' }, { id: 'b' }, { id: 'c' }],
+  })
+})
+
+test('a call keeps its latest lines of progress', () => {
+  const lines = [...'1234567'].map((text) => ({ type: 'tool-progress', callId: 'b', text }))
+  const { steps } = after({ type: 'tool-call', callId: 'a' }, { type: 'tool-call', callId: 'b' }, ...lines)
+  expect(steps.map(({ progress }) => progress?.join(''))).toEqual([undefined, '34567'])
+})

@@ -1,7 +1,19 @@
-import type { Answer, Choice, Citation, ContextUse, EventOf, ResultTable, RunEvent, SentenceCheck } from '@/api/types'
+import type {
+  Answer,
+  Choice,
+  Citation,
+  ContextUse,
+  EventOf,
+  PendingInput,
+  ResultTable,
+  RunEvent,
+  SentenceCheck,
+} from '@/api/types'
 
-export type ToolStep = EventOf<'tool-call'> & { result?: EventOf<'tool-result'> }
+export type ToolStep = EventOf<'tool-call'> & { progress?: string[]; result?: EventOf<'tool-result'> }
 export type Step = EventOf<'stage' | 'thinking' | 'guard'> | ToolStep
+
+const PROGRESS_LINES = 5
 
 /** One question and as much of its answer as has arrived. */
 export interface Message {
@@ -16,10 +28,12 @@ export interface Message {
   checks: SentenceCheck[]
   table?: ResultTable
   choices: Choice[]
+  /** Every call that a person was asked about, settled or not. */
+  inputs: PendingInput[]
   context?: ContextUse
   notice?: string
-  /** Absent while the run is going. */
-  outcome?: Answer['outcome']
+  /** Absent while the run is going. Only `waiting` is not its end. */
+  outcome?: Answer['outcome'] | 'waiting'
   error?: string
   /** Its reader has since lost access to what it drew on. */
   withheld?: boolean
@@ -30,15 +44,28 @@ export interface Message {
 }
 
 export function newMessage(runId: string, question: string, imageCount = 0): Message {
-  return { runId, question, imageCount, steps: [], text: '', citations: [], nearest: [], checks: [], choices: [] }
+  return {
+    runId,
+    question,
+    imageCount,
+    steps: [],
+    text: '',
+    citations: [],
+    nearest: [],
+    checks: [],
+    choices: [],
+    inputs: [],
+  }
 }
 
-export function reduce(message: Message, event: RunEvent): Message {
-  if (message.outcome) return message
+export function reduce(before: Message, event: RunEvent): Message {
+  if (before.outcome && !isWaiting(before)) return before
+  const message = isWaiting(before) ? { ...before, outcome: undefined } : before
   switch (event.type) {
     case 'stage':
     case 'thinking':
     case 'tool-call':
+    case 'tool-progress':
     case 'tool-result':
     case 'guard':
       return { ...message, steps: advance(message.steps, event) }
@@ -48,6 +75,8 @@ export function reduce(message: Message, event: RunEvent): Message {
     }
     case 'table':
       return { ...message, table: event.table }
+    case 'input-required':
+      return { ...message, inputs: merged(message.inputs, [event.input]) }
     case 'token':
       return { ...message, text: message.text + event.text }
     case 'retract':
@@ -59,6 +88,14 @@ export function reduce(message: Message, event: RunEvent): Message {
     case 'error':
       return { ...message, error: event.detail }
     case 'final':
+      if (pauses(event))
+        return {
+          ...message,
+          replaces: undefined,
+          outcome: 'waiting',
+          text: '',
+          inputs: merged(message.inputs, event.pending!),
+        }
       // The server, too, keeps the earlier answer.
       if (message.replaces && (event.outcome === 'stopped' || event.outcome === 'failed'))
         return { ...message.replaces, failedRetry: { outcome: event.outcome, error: message.error ?? event.answer } }
@@ -83,6 +120,15 @@ export function reduce(message: Message, event: RunEvent): Message {
   }
 }
 
+export function isWaiting({ outcome }: Message): boolean {
+  return outcome === 'waiting'
+}
+
+/** An answer that asks a question back needs input too, but its run has ended. */
+export function pauses({ outcome, pending }: Answer): boolean {
+  return outcome === 'needs_input' && !!pending?.length
+}
+
 export function isQuoted({ steps }: Message): boolean {
   return steps.some((step) => step.type === 'stage' && step.stage === 'read')
 }
@@ -98,7 +144,11 @@ export function isDraft(message: Message): boolean {
   return written && !isQuoted(message) && (!message.outcome || message.outcome === 'stopped')
 }
 
-function advance(steps: Step[], event: Step | EventOf<'tool-result'>): Step[] {
+function merged(known: PendingInput[], told: PendingInput[]): PendingInput[] {
+  return [...new Map([...known, ...told].map((input) => [input.id, input])).values()]
+}
+
+function advance(steps: Step[], event: Step | EventOf<'tool-progress' | 'tool-result'>): Step[] {
   const last = steps.at(-1)
   if (event.type === 'thinking' && last?.type === 'thinking')
     return steps.with(-1, { ...last, text: last.text + event.text })
@@ -108,12 +158,16 @@ function advance(steps: Step[], event: Step | EventOf<'tool-result'>): Step[] {
     )
     if (at >= 0) return steps.with(at, event)
   }
-  if (event.type === 'tool-result') {
+  if (event.type === 'tool-result' || event.type === 'tool-progress') {
     // Some models give every call the same id.
     const call = steps.find(
       (step): step is ToolStep => step.type === 'tool-call' && step.callId === event.callId && !step.result,
     )
-    return steps.map((step) => (step === call ? { ...call, result: event } : step))
+    const news =
+      event.type === 'tool-result'
+        ? { result: event }
+        : { progress: [...(call?.progress ?? []), event.text].slice(-PROGRESS_LINES) }
+    return steps.map((step) => (step === call ? { ...call, ...news } : step))
   }
   return [...steps, event]
 }

@@ -1,7 +1,6 @@
-import { promiseTimeout } from '@vueuse/core'
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 
-import { ApiError } from '@/api/client'
+import { ApiError } from '@/api/error'
 import type { RunEvent } from '@/api/types'
 
 type Body = ReadableStream<Uint8Array<ArrayBuffer>>
@@ -9,9 +8,11 @@ type Body = ReadableStream<Uint8Array<ArrayBuffer>>
 export interface RunSource {
   /** The stream that asking opened, if this page asked. */
   body?: Body
+  /** The last event of an earlier stream, if the run has waited since. */
+  after?: string
   resume: (lastEventId: string | undefined) => Promise<Body>
   signal: AbortSignal
-  onEvent: (event: RunEvent) => void
+  onEvent: (event: RunEvent, id: string | undefined) => void
   onReconnecting: () => void
 }
 
@@ -20,8 +21,8 @@ const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000, 8000, 8000]
 const SILENCE_MS = 35_000
 
 /** Delivers each event of a run once, across dropped connections, until `final`. Throws if the run stays out of reach. */
-export async function followRun({ body, resume, signal, onEvent, onReconnecting }: RunSource): Promise<void> {
-  let lastEventId: string | undefined
+export async function followRun({ body, after, resume, signal, onEvent, onReconnecting }: RunSource): Promise<void> {
+  let lastEventId = after
   let failures = 0
   while (!signal.aborted) {
     try {
@@ -35,7 +36,7 @@ export async function followRun({ body, resume, signal, onEvent, onReconnecting 
         const event = JSON.parse(next.value.data) as RunEvent
         lastEventId = next.value.id ?? lastEventId
         failures = 0
-        onEvent(event)
+        onEvent(event, lastEventId)
         if (event.type === 'final') return
       }
       throw new Error('The stream ended before its final event.')
@@ -45,7 +46,7 @@ export async function followRun({ body, resume, signal, onEvent, onReconnecting 
       if (delay === undefined || (error instanceof ApiError && error.status < 500)) throw error
       body = undefined
       onReconnecting()
-      await promiseTimeout(delay)
+      await new Promise((resolve) => setTimeout(resolve, delay))
     }
   }
 }

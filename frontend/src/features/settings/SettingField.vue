@@ -7,8 +7,9 @@ import { useI18n } from 'vue-i18n'
 import FormField from '@/design/FormField.vue'
 import IconButton from '@/design/IconButton.vue'
 import ProblemNote from '@/design/ProblemNote.vue'
+import GroupChoice from '@/features/people/GroupChoice.vue'
 
-import type { SynonymRow } from './draft'
+import { pieces, type SynonymRow } from './draft'
 import type { Field } from './groups'
 import SwitchField from './SwitchField.vue'
 import SynonymEditor from './SynonymEditor.vue'
@@ -50,6 +51,16 @@ function reset() {
         :hint="hint()"
         @update:model-value="value = $event"
       />
+      <template v-else-if="field.key === 'approverGroups'">
+        <GroupChoice
+          :model-value="pieces(value as string, /\n/)"
+          :label
+          :hint="hint()"
+          existing-only
+          @update:model-value="value = $event.join('\n')"
+        />
+        <ProblemNote :text="problem" />
+      </template>
       <template v-else-if="field.key === 'gateThresholds'">
         <FormField
           v-for="(threshold, reranker) in thresholds"

@@ -8,6 +8,8 @@ const saved = {
   suggestedQuestions: ['One?', 'Two?'],
   blockedInputPatterns: ['a{1,2}', 'b'],
   blockedOutputPatterns: [],
+  toolHosts: ['api.example.com'],
+  approverGroups: ['Finance, Europe'],
   passages: 5,
 }
 

@@ -5,7 +5,14 @@ export interface SynonymRow {
   meanings: string
 }
 
-type Lines = 'suggestedQuestions' | 'blockedInputPatterns' | 'blockedOutputPatterns'
+const LINES = [
+  'suggestedQuestions',
+  'blockedInputPatterns',
+  'blockedOutputPatterns',
+  'toolHosts',
+  'approverGroups',
+] as const
+type Lines = (typeof LINES)[number]
 
 /** The settings in the form that people type them. */
 export type Draft = Omit<Settings, 'synonyms' | Lines> & Record<Lines, string> & { synonyms: SynonymRow[] }
@@ -16,9 +23,7 @@ export function toDraft(settings: Settings): Draft {
     synonyms: Object.entries(settings.synonyms)
       .map(([phrase, meanings]) => ({ phrase, meanings: meanings.join(', ') }))
       .sort((one, other) => one.phrase.localeCompare(other.phrase)),
-    suggestedQuestions: settings.suggestedQuestions.join('\n'),
-    blockedInputPatterns: settings.blockedInputPatterns.join('\n'),
-    blockedOutputPatterns: settings.blockedOutputPatterns.join('\n'),
+    ...forLines((key) => settings[key].join('\n')),
   }
 }
 
@@ -36,9 +41,7 @@ export function fromDraft(draft: Draft, saved: Settings): Settings {
     ...draft,
     siteName: draft.siteName.trim(),
     synonyms: Object.fromEntries(synonyms),
-    suggestedQuestions: pieces(draft.suggestedQuestions, /\n/),
-    blockedInputPatterns: pieces(draft.blockedInputPatterns, /\n/),
-    blockedOutputPatterns: pieces(draft.blockedOutputPatterns, /\n/),
+    ...forLines((key) => pieces(draft[key], /\n/)),
   }
 }
 
@@ -46,7 +49,11 @@ export function isHalfFilled({ phrase, meanings }: SynonymRow): boolean {
   return !phrase.trim() !== !meanings.trim()
 }
 
-function pieces(text: string, separator: RegExp): string[] {
+function forLines<Value>(make: (key: Lines) => Value) {
+  return Object.fromEntries(LINES.map((key) => [key, make(key)])) as Record<Lines, Value>
+}
+
+export function pieces(text: string, separator: RegExp): string[] {
   return text
     .split(separator)
     .map((piece) => piece.trim())

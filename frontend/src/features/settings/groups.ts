@@ -19,6 +19,7 @@ const LAYOUT: Record<string, Partial<Record<Key, string>>> = {
   written: named('allowGeneralKnowledge', 'showDetails', 'memoryMessages'),
   guards: named('timeBudgetSeconds', 'toolTimeoutSeconds', 'maxSteps', 'maxSimilarCalls', 'maxRetrievalMisses'),
   guardrails: named('blockedInputPatterns', 'blockedOutputPatterns', 'maskPersonalData', 'reviewForBias', 'logCalls'),
+  tools: named('approvalHours', 'approverGroups', 'toolHosts'),
   retention: { retentionDays: 'days' },
 }
 
