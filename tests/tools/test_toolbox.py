@@ -175,6 +175,12 @@ async def test_an_admin_imports_an_api_tries_it_and_sees_its_usage(server, admin
         await switch(admin, "find_order", risk="high")
         assert await server.backend.toolbox.exposed(OPERATOR) == []
 
+        edited = ORDER | {"name": "find_order"}
+        assert body(await admin.put(f"{path}/tools/find_order", json=edited))["risk"] == "high"
+        await switch(admin, "find_order", risk="low")
+        assert body(await admin.put(f"{path}/tools/find_order", json=edited | {"method": "DELETE"}))["risk"] == "high"
+        assert body(await admin.put(f"{path}/tools/find_order", json=edited | {"risk": "medium"}))["risk"] == "medium"
+
         body(await admin.patch(path, json={"url": f"{url}/v2", "headers": {"X-Api-Key": None}}))
         await tried(admin, "find_order", confirmed=True, id="7")
         assert (seen[-1].url.path, seen[-1].headers["x-api-key"]) == ("/v2/orders/7", SECRET)
@@ -264,6 +270,13 @@ async def test_the_built_in_tools_can_be_tried_and_a_large_api_does_not_crowd_th
     chat_server.script("Employees get 25 days of annual leave each year [1].")
     await admin.ask("How much annual leave do employees get?")
     assert chat_server.asked()[-1].tools == ["search_knowledge", "read_document", *(f"shop_{n}" for n in chosen[:120])]
+
+    body(await admin.put("/api/admin/ai/chat", json=chat_server.form(contextTokens=4096)))
+    chat_server.script("Employees get 25 days of annual leave each year [1].")
+    await admin.ask("How much annual leave do employees get?")
+    request = chat_server.asked()[-1]
+    assert 2 < len(request.tools) < 60
+    assert "25 days of annual leave" in request.text
 
 
 @pytest.mark.slow

@@ -89,23 +89,21 @@ class ToolCatalog:
 
     async def change(self, names: list[str], change: ToolChange) -> None:
         """All of them or none."""
-        tools = await self.find(names)
+        offers = [each.offer for each in await self.find(names)]
+        if fixed := [offer.name for offer in offers if offer.origin == "built-in"]:
+            raise InvalidInputError(f"{fixed[0]} is built in, and has no switches. It reaches what the asker may see.")
+        unstored = sorted((offer.owner, offer.name) for offer in offers if offer.service_id is None)
+        # Sorted, so that concurrent changes lock rows in one order.
+        named = select(ToolEntry).where(ToolEntry.name.in_(names)).order_by(ToolEntry.owner, ToolEntry.name)
         async with self._database.begin() as session:
             group_ids = None if change.groups is None else await existing_groups(session, change.groups)
-            # Sorted, so that concurrent changes lock rows in one order.
-            for each in sorted(tools, key=lambda each: each.offer.name):
-                offer = each.offer
-                if offer.origin == "built-in":
-                    raise InvalidInputError(
-                        f"{offer.name} is built in and has no switches. It reaches only what the asker may see."
-                    )
-                if offer.service_id is None:
-                    row = insert(ToolEntry).values(owner=offer.owner, name=offer.name)
-                    await session.execute(row.on_conflict_do_nothing())
-                entry = await session.get(ToolEntry, (offer.owner, offer.name), with_for_update=True)
-                if entry is None:
+            if rows := [{"owner": owner, "name": name} for owner, name in unstored]:
+                await session.execute(insert(ToolEntry).on_conflict_do_nothing(), rows)
+            entries = {(entry.owner, entry.name): entry for entry in await session.scalars(named.with_for_update())}
+            for offer in offers:
+                if (entry := entries.get((offer.owner, offer.name))) is None:
                     raise NotFoundError(f"The tool “{offer.name}” has just been removed. Nothing was changed.")
-                _switch(Switched(offer, entry), entry, change, group_ids)
+                _switch(offer, entry, change, group_ids)
 
     async def _everything(self) -> tuple[dict[str, Switched], list[ToolProblem]]:
         tools, problems = await self._toolbox.everything()
@@ -119,8 +117,7 @@ class ToolCatalog:
         return [_describe(each, groups, usage.get(each.offer.name, ToolUsage())) for each in tools]
 
 
-def _switch(switched: Switched, entry: ToolEntry, change: ToolChange, group_ids: list[UUID] | None) -> None:
-    offer = switched.offer
+def _switch(offer: Offer, entry: ToolEntry, change: ToolChange, group_ids: list[UUID] | None) -> None:
     if change.enabled is not None:
         entry.enabled, entry.reviewed = change.enabled, offer.digest
     if change.risk:
@@ -134,7 +131,7 @@ def _switch(switched: Switched, entry: ToolEntry, change: ToolChange, group_ids:
     check_audience(entry.visibility, change.groups or [])
     if group_ids is not None or entry.visibility != "private":
         entry.group_ids = group_ids or []
-    if change.exposed and not entry.exposed and switched.tool.risk != "low":
+    if change.exposed and not entry.exposed and Switched(offer, entry).tool.risk != "low":
         raise InvalidInputError(
             f"{offer.name} needs someone's consent, which the MCP server cannot ask for. Expose only low-risk tools."
         )

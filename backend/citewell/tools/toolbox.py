@@ -78,7 +78,7 @@ class Toolbox:
     async def _gather(self, caller: Caller | None) -> tuple[dict[str, Switched], list[ToolProblem]]:
         query = select(ToolEntry, ToolService).outerjoin(ToolService).order_by(ToolEntry.name)
         if caller:
-            query = query.where(_admits(caller.scope), or_(ToolEntry.service_id.is_(None), ToolEntry.enabled))
+            query = query.where(_admits(caller.scope), or_(ToolEntry.service_id.is_(None), ToolEntry.enabled.is_(True)))
         async with self._database.session() as session:
             rows = (await session.execute(query)).all()
         provided = await self._provided({entry.owner for entry, _ in rows if entry.enabled} if caller else None)

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import ConflictError, InvalidInputError, NotFoundError
 from citewell.core.text import storable
+from citewell.core.waiting import Risk
 from citewell.db.connection import Database
 from citewell.db.tool_tables import ToolEntry, ToolService
 from citewell.tools.names import free_name
@@ -59,6 +60,8 @@ class Operations:
             elif (entry := await _entry(session, service, replacing)).definition is None:
                 raise InvalidInputError("This tool was imported. Import its OpenAPI file again to change it.")
             _set_operation(entry, operation)
+            if definition.risk and definition.risk != _defined_risk(entry):
+                entry.risk = None
             entry.name, entry.definition = operation.name, msgspec.json.encode(definition).decode()
             session.add(entry)
         return operation.name
@@ -122,10 +125,13 @@ async def _merge(
 
 def _set_operation(entry: ToolEntry, operation: Operation) -> None:
     # The admin judged the risk of what it was.
-    if entry.operation and entry.risk and (before := operation_of(entry).risk) != operation.risk:
-        has_risen = RISKS.index(operation.risk) > RISKS.index(before)
-        entry.risk = None if has_risen and entry.risk != "high" else entry.risk
+    if entry.operation and entry.risk and RISKS.index(operation.risk) > RISKS.index(operation_of(entry).risk):
+        entry.risk = max(entry.risk, operation.risk, key=RISKS.index)
     entry.operation = msgspec.json.encode(operation).decode()
+
+
+def _defined_risk(entry: ToolEntry) -> Risk | None:
+    return msgspec.json.decode(entry.definition, type=HttpDefinition).risk if entry.definition else None
 
 
 def _check_count(count: int) -> None:
