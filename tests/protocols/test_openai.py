@@ -143,6 +143,7 @@ async def test_a_written_answer_is_streamed_as_checked_and_a_disconnect_stops_th
         history = [
             {"role": "developer", "content": "Write for apprentices."},
             {"role": "assistant", "content": "Welcome!"},
+            user([picture("data:image/png;base64,AAAA")]),
             user("Who approves travel?"),
             {"role": "assistant", "content": "The bursar does [1].\n\nSources:\n- [1] travel.md"},
         ]
@@ -151,6 +152,7 @@ async def test_a_written_answer_is_streamed_as_checked_and_a_disconnect_stops_th
         assert content(answer) == portal["answer"] + SOURCES
         assert portal["answer"] != draft
         assert (answer.usage.prompt_tokens, answer.usage.completion_tokens, answer.usage.total_tokens) == (300, 2, 302)
+        assert all(each["content"] for each in chat_server.asked()[1].messages)
         told = chat_server.asked()[-1].text
         assert [each in told for each in ("apprentices", "The bursar does", "travel.md")] == [True, True, False]
 

@@ -57,7 +57,11 @@ class Caterer(AgentExecutor):
         await task.start_work(task.new_agent_message([Part(text="Cooking")]))
         await asyncio.sleep(3600 if text == "Simmer" else 0.05)
         await task.add_artifact([Part(text="Lunch is ")], artifact_id="menu")
-        await task.add_artifact([Part(text="soup."), new_data_part({"for": text})], artifact_id="menu", append=True)
+        await task.add_artifact(
+            [Part(text="soup."), new_data_part({"for": text, "order": 17, "price": 2.5})],
+            artifact_id="menu",
+            append=True,
+        )
         return await task.complete()
 
     async def cancel(self, context, event_queue):

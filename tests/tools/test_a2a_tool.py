@@ -1,4 +1,5 @@
 import asyncio
+import json
 import re
 
 import pytest
@@ -30,7 +31,11 @@ async def test_a_remote_agent_is_asked_and_each_ending_is_told_plainly(version):
         asked_back = await ask("Book lunch")
         assert asked_back.endswith("For how many?")
         task_id = re.search(r"task_id ([\w-]+)", asked_back)[1]
-        assert await ask("Four", task_id=task_id) == 'Lunch is soup.\n{"for": "Four"}'
+        text, data = (await ask("Four", task_id=task_id)).splitlines()
+        assert (text, json.loads(data, parse_float=str)) == (
+            "Lunch is soup.",
+            {"for": "Four", "order": 17, "price": "2.5"},
+        )
         with pytest.raises(UnavailableError, match=r"task failed\. No oven for") as failure:
             await ask("Bake")
         assert (set(agent.keys), KEY in str(failure.value)) == ({KEY}, False)

@@ -60,7 +60,7 @@ def ending(told: Task) -> Iterator[TaskArtifactUpdateEvent | TaskStatusUpdateEve
     yield TaskStatusUpdateEvent(task_id=told.id, context_id=told.context_id, status=told.status)
 
 
-def _state(task: Standing) -> TaskState.ValueType:
+def _state(task: Standing) -> TaskState:
     if task.is_working:
         return TaskState.TASK_STATE_WORKING
     if task.is_cancelled:
@@ -83,6 +83,6 @@ def _request(pending: PendingInput) -> str:
     return f"{asking}\n\n{textwrap.indent(pending.arguments, '    ')}"
 
 
-def _message(task: Standing, role: Role.ValueType, parts: list[Part], message_id: str) -> Message:
+def _message(task: Standing, role: Role, parts: list[Part], message_id: str) -> Message:
     context_id = str(task.run.conversation_id)
     return Message(message_id=message_id, task_id=str(task.id), context_id=context_id, role=role, parts=parts)

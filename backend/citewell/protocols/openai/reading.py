@@ -36,7 +36,8 @@ def read(request: CompletionRequest, channel: Channel) -> Reading:
     earlier: list[EarlierTurn] = []
     for exchange in before:
         answers = [_text(message) for message in exchange.after if message.role == "assistant"]
-        question, _ = _meant(_text(exchange.asked), earlier)
+        # Some providers refuse an empty message, which is what an image alone leaves.
+        question, _ = _meant(_text(exchange.asked) or "(No text.)", earlier)
         earlier.append(EarlierTurn(question, without_sources(answers[-1]) if answers else ""))
     question, data_source = _meant(_text(last.asked), earlier)
     wishes = [_text(message) for message in request.messages if message.role in {"system", "developer"}]

@@ -1,6 +1,7 @@
 """Every route under /v1."""
 
 import asyncio
+from typing import Any
 
 from litestar import Response, Router, get, post, route
 from litestar.background_tasks import BackgroundTask
@@ -42,7 +43,7 @@ def openai_router() -> Router:
 @post("/chat/completions", status_code=200, request_max_body_size=MAX_QUESTION_BYTES, guards=[limit_questions])
 async def _complete(
     request: AnyRequest, backend: TheBackend, caller: TheCaller, data: JSONBody[CompletionRequest]
-) -> Response[object]:
+) -> Response[Any]:
     refuse_unsupported(data)
     asked = read(data, channel_of(request, listed=False))
     run = await backend.assistant.ask(caller, asked.question, asked.where, images=asked.images, channel=asked.channel)

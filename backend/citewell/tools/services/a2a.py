@@ -152,5 +152,7 @@ def _text(parts: Iterable[Part]) -> str:
 
 def _described(part: Part) -> str:
     if part.HasField("data"):
-        return json.dumps(MessageToDict(part.data), ensure_ascii=False)
+        # Protobuf holds every number as a float, and order 17 must not become 17.0.
+        data = json.loads(json.dumps(MessageToDict(part.data)), parse_float=lambda n: json.loads(n.removesuffix(".0")))
+        return json.dumps(data, ensure_ascii=False)
     return f"(A file that was not read: {' '.join(filter(None, [part.filename, part.media_type, part.url]))})"
