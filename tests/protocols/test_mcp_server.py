@@ -110,7 +110,9 @@ async def test_exposed_tools_of_low_risk_run_for_their_groups_only(server, admin
     ):
         body(await admin.post("/api/admin/tool-services", json={"kind": "mcp", "name": "Stock", "url": url}))
         on = {"enabled": True, "visibility": "private", "groups": ["stores"]}
-        body(await admin.patch(TOOLS, json={"names": ["stock_count", "stock_wait"], "risk": "low", "exposed": True} | on))
+        body(
+            await admin.patch(TOOLS, json={"names": ["stock_count", "stock_wait"], "risk": "low", "exposed": True} | on)
+        )
         body(await admin.patch(f"{TOOLS}/stock_scrap", json={"risk": "low", "exposed": True} | on))
         body(await admin.patch(f"{TOOLS}/stock_scrap", json={"risk": "medium"}))
         body(await admin.patch(f"{TOOLS}/stock_label", json={"risk": "low"} | on))
