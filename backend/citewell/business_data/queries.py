@@ -36,10 +36,12 @@ class Asker(Protocol):
     def scope(self) -> AccessScope: ...
     @property
     def address(self) -> str | None: ...
+    @property
+    def visitor_label(self) -> str | None: ...
 
 
 def actor_of(caller: Asker) -> Account | str:
-    return caller.account or ("(operator)" if caller.scope.sees_private else "(guest)")
+    return caller.account or caller.visitor_label or ("(operator)" if caller.scope.sees_private else "(guest)")
 
 
 class LoggedQuery(Shape, frozen=True):

@@ -43,6 +43,10 @@ class Caller:
     visitor: Visitor | None = None
 
     @property
+    def visitor_label(self) -> str | None:
+        return self.visitor.label if self.visitor else None
+
+    @property
     def is_admin(self) -> bool:
         return self.account is not None and self.account.role == "admin"
 
