@@ -33,6 +33,10 @@ async def test_answers_given_with_no_worker_are_taken_up_once_by_later_replicas(
     model.script("SELECT count(*) AS orders FROM orders", purpose="sql")
     first = await waiting(admin, model, refund(), cancel())
     assert all(each.is_success for each in await asyncio.gather(answer(admin, first), answer(admin, first, 1)))
+    stopped = await waiting(admin, model, cancel("CD-5"))
+    body(await answer(admin, stopped))
+    body(await admin.post(f"/api/chat/runs/{stopped.data['runId']}/stop"))
+    assert (await ending(admin, stopped))["notice"] == "cancel_order did not run."
     await server.backend.redis.delete(f"citewell:run:{first.data['runId']}")
     model.script("There are 4 orders [1].")
     async with (

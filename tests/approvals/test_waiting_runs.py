@@ -187,3 +187,18 @@ async def test_a_conversation_goes_on_beside_a_waiting_run_and_takes_it_along_wh
     body(await guest.delete(f"/api/chat/conversations/{conversation}"))
     assert (await answer(guest, second)).status_code == 404
     assert (done(), await stored(server, select(Checkpoint))) == (["cancel AB-1234 for None"], [])
+
+
+@pytest.mark.slow
+async def test_a_new_answer_that_waits_takes_the_old_ones_place_and_keeps_its_time(server, admin, model, done):
+    await change_settings(admin, timeBudgetSeconds=8)
+    model.script("NOT_FOUND")
+    old = await admin.ask("Please see to order AB-1234.")
+    first = await waiting(admin, model, cancel(), regenerate=old["runId"])
+    assert [each["runId"] for each in await messages(admin, first)] == [first.data["runId"]]
+    await asyncio.sleep(8)
+    model.script("Order AB-1234 is cancelled [1].")
+    body(await answer(admin, first))
+    events = await follow(admin, first)
+    assert (events[-1].data["answer"], done()) == ("Order AB-1234 is cancelled [1].", ["cancel AB-1234 for admin"])
+    assert "guard" not in [event.type for event in events]
