@@ -12,8 +12,10 @@ from citewell.tools.services import mcp
 from citewell.tools.services.mcp.listing import discovery_of
 from citewell.tools.services.mcp.stdio import StdioTools
 from citewell.tools.services.service import Endpoint
+from tests.support.chat_server import Say
 from tests.support.loopback import on_loopback
 from tests.support.mcp import STDIO_COMMAND, stockroom_over_http
+from tests.support.server import body, events_of
 from tests.support.waiting import eventually
 
 LOOPBACK = ["127.0.0.1"]
@@ -43,6 +45,13 @@ def listed(name, **schema):
 
 def by_hand(*pages):
     return StdioServer(command=[sys.executable, "-c", BY_HAND, json.dumps(pages)])
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_names_become_safe_for_models_and_stay_apart():
@@ -197,8 +206,21 @@ async def test_the_sdks_stdio_server_gets_a_clean_environment_and_ends_with_its_
     await server.close()
 
 
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+@pytest.mark.slow
+async def test_a_question_uses_a_servers_tool_once_the_asker_has_confirmed(admin, chat_server):
+    body(await admin.patch("/api/admin/settings", json={"toolHosts": LOOPBACK}))
+    chat_server.script(Say(calls=[("stock_count", {"item": "lamp"})]), "There are 4172 lamps in stock [1].")
+    async with stockroom_over_http() as url:
+        body(await admin.post("/api/admin/tool-services", json={"kind": "mcp", "name": "Stock", "url": url}))
+        body(await admin.patch("/api/admin/tools/stock_count", json={"enabled": True}))
+        paused = (await admin.ask_streaming("How many lamps are in stock?", canWait=True))[-1]
+        (pending,) = paused.data["pending"]
+        body(await admin.post(f"/api/inputs/{pending['id']}", json={"accept": True}))
+        path, after = f"/api/chat/runs/{paused.data['runId']}/events", {"Last-Event-ID": str(paused.id)}
+        async with admin.stream("GET", path, headers=after) as response:
+            events = [event async for event in events_of(response)]
+
+    assert (pending["kind"], pending["name"]) == ("confirmation", "stock_count")
+    assert [event.data["text"] for event in events if event.type == "tool-progress"] == ["Counting"]
+    assert "4172" in chat_server.asked()[-1].messages[-1]["content"]
+    assert events[-1].data["outcome"] == "answered"

@@ -46,9 +46,9 @@ async def list_tools(transport: Transport) -> list[Any]:
     raise TooLargeError(f"The MCP server's list goes past {_MAX_TOOLS:,} tools or {_MAX_PAGES} pages. Offer fewer.")
 
 
-async def call_tool(transport: Transport, name: str, arguments: dict[str, Any], progress: Callable[[str], None]) -> str:
-    async def report(done: float, total: float | None, message: str | None) -> None:
-        progress(message or (f"{done:g} / {total:g}" if total else f"{done:g}"))
+async def call_tool(transport: Transport, name: str, arguments: dict[str, Any], show: Callable[[str], None]) -> str:
+    async def report(progress: float, total: float | None, message: str | None) -> None:
+        show(message or (f"{progress:g} / {total:g}" if total else f"{progress:g}"))
 
     with _explained():
         async with _client(transport) as client:

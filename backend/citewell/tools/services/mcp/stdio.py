@@ -106,7 +106,7 @@ class StdioTools:
         from citewell.tools.services.mcp.session import call_tool
 
         name = operation.binding["name"]
-        return await self._in_process(partial(call_tool, name=name, arguments=arguments, progress=context.progress))
+        return await self._in_process(partial(call_tool, name=name, arguments=arguments, show=context.progress))
 
     async def _in_process(self, work: Callable[["Transport"], Awaitable[Result]]) -> Result:
         # The SDK's ending of a process withstands a cancel scope, but not asyncio's own cancelling.
