@@ -67,9 +67,11 @@ _GUEST_KEY = re.compile(r"[A-Za-z0-9_-]{32}")
 async def check_access(connection: Connection, handler: BaseRouteHandler) -> None:
     """A guard, so a refusal comes before any body is read."""
     names_widget = WIDGET_PARAMETER in connection.query_params
-    if connection.scope.get("method") == "OPTIONS" and "access" not in handler.opt:
-        if names_widget:
-            await admit_site(connection)
+    is_options = connection.scope.get("method") == "OPTIONS"
+    if is_options and names_widget:
+        await admit_site(connection)
+        return  # A browser's preflight, which carries no token.
+    if is_options and "access" not in handler.opt:
         return  # Litestar's own handler, which only lists a path's methods.
     access = handler.opt["access"]
     if names_widget:
