@@ -58,6 +58,8 @@ export class Asker {
         },
         onEvent(event, id) {
           if (event.type === 'meta') runId = event.runId
+          // The tokens so far only said what the run waits for, and are no part of the answer.
+          if (event.type === 'input-required') listener.onEvent({ type: 'retract' })
           if (event.type === 'final') [final, after] = [event, id]
           else listener.onEvent(event)
         },

@@ -94,6 +94,7 @@ async def test_the_example_shop_on_a_second_origin(server, admin, chat_server, t
         answer = await ask(tab, "Add two, and refund order A-17")
         await expect(answer.get_by_role("group", name="refund")).to_contain_text('"order": "A-17"')
         await expect(tab.locator("#basket")).to_have_text("2")
+        await expect(answer.locator(".answer")).to_have_count(0)
         assert "inBasket" in chat_server.asked()[-1].text
         await tab.reload()
         await expect(answer).to_contain_text("Waiting for an approver")
@@ -163,7 +164,8 @@ async def test_the_client_without_an_interface_runs_browser_tools(server, admin,
                 document.cookie = 'region=north=east'
                 const { createClient, browserTools } = await import(`${url}/client.js`)
                 const token = async () => (await fetch('/citewell-token')).text()
-                return createClient({ url, widget, token, tools: browserTools({ storage: true, cookies: true }) }).ask(question)
+                const tools = browserTools({ storage: true, cookies: true })
+                return createClient({ url, widget, token, tools }).ask(question)
             }""",
             [server.url, shop.widget["id"], QUESTION],
         )

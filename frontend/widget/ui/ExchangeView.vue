@@ -77,7 +77,7 @@ function act(action: () => unknown) {
       {{ choice.label }}
     </button>
     <div v-if="sources.length" ref="list" class="sources">
-      <h4>{{ t(message.citations.length ? 'sources' : 'nearest') }}</h4>
+      <h3>{{ t(message.citations.length ? 'sources' : 'nearest') }}</h3>
       <SourceItem
         v-for="citation in sources"
         :key="citation.number"

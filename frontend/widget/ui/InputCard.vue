@@ -25,9 +25,9 @@ function answer(accept: boolean) {
 
 <template>
   <div class="input" role="group" :aria-label="input.name">
-    <h4>
+    <h3>
       <component :is="isApproval ? Hourglass : ShieldQuestionMark" />{{ t(isApproval ? 'approval' : 'confirmation') }}
-    </h4>
+    </h3>
     <p>
       <code>{{ input.name }}</code> <span class="muted" dir="auto">{{ input.description }}</span>
     </p>

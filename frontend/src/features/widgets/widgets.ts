@@ -5,7 +5,10 @@ import { appUrl } from '@/basePath'
 export type Widget = components['schemas']['WidgetInfo']
 export type WidgetWithSecret = components['schemas']['WidgetWithSecret']
 
-export const scriptTag = ({ id }: Widget) => `<script src="${appUrl('/widget.js')}" data-widget="${id}" defer></script>`
+export function scriptTag({ id, allowsAnonymous }: Widget): string {
+  const token = allowsAnonymous ? '' : ' data-token-url="/citewell-token"'
+  return `<script src="${appUrl('/widget.js')}" data-widget="${id}"${token} defer></script>`
+}
 
 /** All that a widget can be granted. */
 export async function fetchGrantable() {
