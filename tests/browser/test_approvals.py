@@ -1,15 +1,17 @@
 """A risky call, from the question to the decision, in the portal and the inbox."""
 
 import json
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.async_api import expect
 
+from citewell.server.http import reserve_port
 from tests.browser.actions import ask, button, forgive, open_admin, submit_password
 from tests.browser.test_accessibility import violations
 from tests.support.chat_server import Say
 from tests.support.recorder import recording
-from tests.support.server import body
+from tests.support.server import body, running_server
 
 pytestmark = pytest.mark.slow
 
@@ -136,4 +138,24 @@ async def test_member_approves_in_the_inbox_and_the_askers_answer_goes_on(
     chat_server.script(REFUND, "Nobody approved it.")
     answer = await ask(page, "Refund it a third time")
     await expect(card_in(answer)).to_contain_text("Expired, so it did not run")
+    assert len(shop.received) == 1
+
+
+async def test_open_page_confirms_after_a_restart(browser, config, urls, models, chat_server, shop, monkeypatch):
+    chat_server.script(REFUND, "The refund was sent to the customer [1].")
+    async with await browser.new_context(reduced_motion="reduce") as context:
+        page = await context.new_page()
+        async with running_server(config, urls, models, worker=False) as first:
+            await page.goto(first.url)
+            answer = await ask(page, "Refund that order")
+            await expect(button(answer, "Confirm")).to_be_visible()
+        await button(answer, "Confirm").click()
+        await expect(card_in(answer)).to_contain_text("could not be reached")
+        await expect(answer).to_contain_text("Reconnecting")
+
+        port = urlsplit(first.url).port
+        monkeypatch.setattr("tests.support.server.reserve_port", lambda host, _: reserve_port(host, port))
+        async with running_server(config, urls, models, worker=False):
+            await button(answer, "Confirm").click()
+            await expect(answer).to_contain_text("The statement is supported")
     assert len(shop.received) == 1

@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from tests.browser.actions import ask, button, forgive, open_admin
 from tests.browser.test_accessibility import violations
+from tests.support.a2a import caterer
 from tests.support.chat_server import Say
 from tests.support.mcp import stockroom_over_http
 from tests.support.recorder import recording
@@ -182,3 +183,27 @@ async def test_mcp_tool_is_switched_on_and_reports_progress_in_the_portal(page, 
         answer = await ask(page, "How many lamps are in stock?")
         await answer.get_by_role("button", name="1 tool call").click()
         await expect(answer.get_by_role("list", name="Steps")).to_contain_text("Counting")
+
+
+async def test_a2a_agent_lists_its_tool_once_its_host_is_allowed(page):
+    async with caterer() as agent:
+        await open_admin(page, "/admin/tools")
+        await button(page, "Add a service").click()
+        await page.get_by_label("Another agent").check()
+        await page.get_by_label("Name", exact=True).fill("Kitchen")
+        await page.get_by_label("Address", exact=True).fill(agent.url)
+        await button(page, "Save").click()
+        await page.get_by_role("link", name="All services").click()
+        await button(page, "Allowed hosts").click()
+        await page.get_by_label("Host", exact=True).fill(agent.url.removeprefix("http://"))
+        await button(page, "Allow").click()
+        await button(page, "Tools").click()
+        row = page.get_by_role("list", name="Tools").get_by_role("listitem").filter(has_text="Feeds the office")
+        await expect(row).to_contain_text("New")
+        assert await violations(page) == []
+        await row.get_by_role("button").click()
+        trial = page.get_by_role("region", name="Try it")
+        await trial.get_by_role("textbox").first.fill("Hello")
+        await button(trial, "Run").click()
+        await button(page, "Confirm").click()
+        await expect(page.get_by_role("group", name="Result")).to_contain_text("Good day.")

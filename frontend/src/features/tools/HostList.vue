@@ -20,13 +20,13 @@ const typed = ref('')
 const refused = computed(() => new Set(toolbox.services.filter((one) => !one.hostAllowed).map(({ host }) => host)))
 
 const { busy, problem, submit } = useSubmission(async () => {
-  await toolbox.changeHosts((hosts) => [...hosts, ...namesIn(typed.value)])
+  await toolbox.allow(namesIn(typed.value))
   typed.value = ''
   await toolbox.reload()
 })
 
 async function remove(host: string) {
-  await attempt(() => toolbox.changeHosts((hosts) => hosts.filter((one) => one !== host)))
+  await attempt(() => toolbox.disallow(host))
   await toolbox.reload()
 }
 </script>

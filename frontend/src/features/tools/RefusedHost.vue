@@ -13,7 +13,7 @@ const props = defineProps<{ host: string; retry?: () => unknown }>()
 const { t } = useI18n()
 const toolbox = useToolbox()
 const { busy, problem, submit } = useSubmission(async () => {
-  await toolbox.changeHosts((hosts) => [...hosts, props.host])
+  await toolbox.allow([props.host])
   await props.retry?.()
   await toolbox.reload()
 })

@@ -35,6 +35,13 @@ function createToolbox() {
     await unwrap(api.PATCH('/api/admin/settings', { body: { toolHosts: [...new Set(change(await fetchHosts()))] } }))
   }
 
+  /** The servers and agents that could not be reached before list their tools now. */
+  async function allow(added: string[]) {
+    const barred = data.value?.[1].items.filter(({ kind, hostAllowed }) => kind !== 'http' && !hostAllowed) ?? []
+    await changeHosts((hosts) => [...hosts, ...added])
+    await Promise.all(barred.map(({ id }) => api.POST(`${SERVICE}/refresh`, at(id))))
+  }
+
   return reactive({
     isLoaded: computed(() => !!data.value),
     tools: computed(() => data.value?.[0].items ?? []),
@@ -43,7 +50,8 @@ function createToolbox() {
     hosts: computed(() => data.value?.[2] ?? []),
     error,
     reload,
-    changeHosts,
+    allow,
+    disallow: (host: string) => changeHosts((hosts) => hosts.filter((one) => one !== host)),
     change: (names: string[], change: ToolChange) =>
       send(api.PATCH('/api/admin/tools', { body: { names, ...change } })),
     addService: (body: NewService) => send(api.POST('/api/admin/tool-services', { body })),
