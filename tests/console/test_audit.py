@@ -137,7 +137,13 @@ async def test_no_secret_reaches_either_log(admin, guest, openapi, tmp_path):
                 "clientId": "a",
                 "clientSecret": secret,
             }
+            keyed = {"url": f"{service.url}?key={secret}", "headers": {"X-Key": secret}}
+            tools = {"name": "Orders", "kind": "http", "url": service.url, "headers": keyed["headers"]}
+            tools = body(await admin.post("/api/admin/tool-services", json=tools))
             sent = [
+                ("post", "/api/admin/tool-services", {"name": "Stock", "kind": "mcp", "url": f"http://{nowhere}"}),
+                ("patch", f"/api/admin/tool-services/{tools['id']}", keyed),
+                ("post", "/api/admin/tool-services/previews", keyed),
                 ("post", "/api/auth/login", {"username": "u", "password": secret}),
                 ("post", "/api/admin/users", {"username": "u", "password": secret}),
                 ("put", f"/api/admin/users/{user['id']}/password", {"password": secret}),

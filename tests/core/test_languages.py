@@ -52,9 +52,14 @@ def test_the_source_fills_every_placeholder_and_uses_every_text():
     for path in Path(citewell.__file__).parent.rglob("*.py"):
         if "citewell.core.sayings import" not in (source := path.read_text(encoding="utf-8")):
             continue
-        for call in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)):
-            name = getattr(call.func, "id", None)
-            if name == "say" and isinstance(key := call.args[0], ast.Constant):
-                assert {each.arg for each in call.keywords} == placeholders(catalogue("en")[key.value]), path
-                used.add(key.value)
-    assert set(get_args(Saying)) - used == {"greeting", "thanks", "farewell"}
+        nodes = list(ast.walk(ast.parse(source)))
+        calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "say"]
+        first_arguments = [call.args[0] for call in calls]
+        # A key that is looked up or chosen may be any other that the file names.
+        others = [node for node in nodes if isinstance(node, ast.Constant) and node not in first_arguments]
+        for call in calls:
+            named = call.args[:1] if isinstance(call.args[0], ast.Constant) else others
+            for key in {node.value for node in named} & set(get_args(Saying)):
+                assert {each.arg for each in call.keywords} == placeholders(catalogue("en")[key]), (path, key)
+                used.add(key)
+    assert used == set(get_args(Saying))

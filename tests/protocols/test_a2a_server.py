@@ -53,6 +53,7 @@ async def test_refusals_name_their_cause(server, admin, guest):
     guest.cookies.set("citewell_session", server.admin_token)
     assert (await guest.post("/a2a", json=call, headers={"X-Requested-With": "fetch"})).status_code == 401
     assert (await admin.post("/a2a", content=b"{")).json()["error"]["code"] == -32700
+    assert (await admin.post("/a2a", content=json.dumps(call | {"id": "\ud800"}))).status_code == 400
     agent = await agent_at(admin)
     task = await send(agent, "Hello")
     async with recording() as elsewhere:

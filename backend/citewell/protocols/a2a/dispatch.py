@@ -11,6 +11,8 @@ from starlette.requests import Request
 from citewell.api.access import AnyRequest
 from citewell.api.channels import channel_of
 from citewell.api.limits import limit_questions
+from citewell.core.errors import InvalidInputError
+from citewell.core.text import storable
 from citewell.protocols.a2a.handler import Handler
 from citewell.protocols.a2a.tasks import Tasks
 
@@ -26,7 +28,11 @@ async def dispatch(request: AnyRequest) -> ASGIApp:
         return {"type": "http.request", "body": body}
 
     call = Request(dict(request.scope), replay)
-    if await _method(call) in _SENDING:
+    envelope = await _envelope(call)
+    # The reply repeats the id, and the dispatcher fails on one that UTF-8 cannot hold.
+    if isinstance(call_id := envelope.get("id"), str) and call_id != storable(call_id):
+        raise InvalidInputError("The call's id is not plain text. Send a number or a UUID.")
+    if envelope.get("method") in _SENDING:
         await limit_questions(request, request.route_handler)
     tasks = Tasks(request.app.state.backend, request.state.caller, channel_of(request, can_wait=True, listed=False))
     handler = Handler(tasks, request.state.caller.language)
@@ -37,8 +43,9 @@ async def dispatch(request: AnyRequest) -> ASGIApp:
     return cast(ASGIApp, response)
 
 
-async def _method(call: Request) -> object:
-    """The dispatcher answers a body that has none."""
-    with suppress(ValueError, RecursionError, AttributeError):
-        return (await call.json()).get("method")
-    return None
+async def _envelope(call: Request) -> dict[str, Any]:
+    """The dispatcher answers a body that is none."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(envelope := await call.json(), dict):
+            return envelope
+    return {}

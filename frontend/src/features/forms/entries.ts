@@ -3,7 +3,7 @@ import type { Field } from './fields'
 /** What has been typed: a text for one control, a list's items, or an object's fields in their order. */
 export type Entry = string | Entry[]
 
-/** A text under `forms.problems.`, and what fills it. */
+/** The last part of a problem's text key, and what fills it. */
 export interface Problem {
   text: 'required' | 'number' | 'whole' | 'minimum' | 'maximum' | 'json'
   limit?: number
