@@ -1,0 +1,1 @@
+"""Plans: saved jobs of several steps, and their runs."""
