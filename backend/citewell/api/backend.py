@@ -36,6 +36,7 @@ from citewell.knowledge.documents import Documents
 from citewell.knowledge.embedding import EmbeddingModel
 from citewell.knowledge.originals import Originals
 from citewell.models.registry import Models
+from citewell.plans.store import Plans
 from citewell.runs.conversations import Conversations
 from citewell.runs.inbox import Inbox
 from citewell.runs.inputs import Inputs
@@ -97,3 +98,4 @@ class Backend:
     executors: Executors
     assistant: Assistant
     widgets: Widgets
+    plans: Plans

@@ -57,6 +57,7 @@ from citewell.knowledge.originals import Originals
 from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
+from citewell.plans.store import Plans
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
@@ -126,6 +127,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     audit = Audit(database, secrets)
     data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, config.databases_folder))
     sessions = Sessions(redis, users)
+    plans = Plans(database)
     calling = Calling(secrets, settings, sessions)
     toolbox = Toolbox(database, calling, [operator.provide])
     tool_operations = Operations(database, toolbox)
@@ -173,6 +175,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         keys=Keys(database),
         groups=Groups(database),
         widgets=Widgets(database, secrets),
+        plans=plans,
         audit=audit,
         sessions=sessions,
         sso=SingleSignOn(SsoSettingsStore(database, secrets, config.base_path), redis, Identities(database)),
