@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from litestar import Controller, Response, get, post
-from litestar.params import FromPath, HeaderParameter, JSONBody, PathParameter
+from litestar.params import FromPath, JSONBody, PathParameter
 from litestar.response import Stream
 from msgspec import Meta, field
 
@@ -14,7 +14,7 @@ from citewell.api.access import GUESTS, AnyRequest
 from citewell.api.backend import Backend
 from citewell.api.channels import channel_of
 from citewell.api.dependencies import TheBackend, TheCaller
-from citewell.api.event_stream import documented_events, event_stream
+from citewell.api.event_stream import LastEventId, documented_events, event_stream
 from citewell.api.limits import MAX_QUESTION_BYTES, limit_questions
 from citewell.assistant.data.desk import LookIn, Where
 from citewell.core.answers import Answer
@@ -92,7 +92,7 @@ class ChatController(Controller):
         backend: TheBackend,
         caller: TheCaller,
         id: FromPath[UUID],
-        after: Annotated[int, HeaderParameter(name="Last-Event-ID", ge=0, le=2_000_000_000)] = 0,
+        after: LastEventId = 0,
     ) -> Stream:
         conversation_id = await backend.conversations.conversation_of(caller, id)
         if ending := await backend.records.in_place_of_events(caller, id):

@@ -2,29 +2,31 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
-from typing import Any
+from collections.abc import AsyncIterator, Sequence
+from typing import Annotated, Any
 
 import msgspec
 from litestar.background_tasks import BackgroundTask
 from litestar.openapi import ResponseSpec
+from litestar.params import HeaderParameter
 from litestar.response import Stream
 
 from citewell.core.events import Event
-from citewell.runs.live import Numbered
+from citewell.core.shapes import Shape
 
 PING_SECONDS = 10.0
 
+LastEventId = Annotated[int, HeaderParameter(name="Last-Event-ID", ge=0, le=2_000_000_000)]
 
-def documented_events() -> dict[int, ResponseSpec]:
+
+def documented_events(union: Any = Event) -> dict[int, ResponseSpec]:
     description = (
         "Each event has `id`, `event` (its type) and this JSON as `data`. Exactly one `final` ends the stream."
     )
-    union: Any = Event
     return {200: ResponseSpec(union, description=description, media_type="text/event-stream", generate_examples=False)}
 
 
-def event_stream(batches: AsyncIterator[list[Numbered]]) -> Stream:
+def event_stream(batches: AsyncIterator[Sequence[tuple[int, Shape]]]) -> Stream:
     return frame_stream(b"".join(_frame(number, event) for number, event in batch) async for batch in batches)
 
 
@@ -63,7 +65,7 @@ async def _with_pings(source: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         pinging.cancel()
 
 
-def _frame(number: int, event: Event) -> bytes:
+def _frame(number: int, event: Shape) -> bytes:
     data = msgspec.to_builtins(event)
     # ASCII only, because some clients take U+2028 and its kin for the end of a line.
     return f"id: {number}\nevent: {data['type']}\ndata: {json.dumps(data)}\n\n".encode()

@@ -20,6 +20,7 @@ from citewell.api.keys import KeyController
 from citewell.api.logo import LogoController
 from citewell.api.logs import AuditLogController, SystemLogController
 from citewell.api.oidc import SignOnController, SsoSettingsController
+from citewell.api.plan_runs import PlanRunController
 from citewell.api.portal import portal
 from citewell.api.profile import ProfileController
 from citewell.api.search import SearchController
@@ -46,6 +47,7 @@ def api_router() -> Router:
             ChatController,
             ConversationController,
             InputsController,
+            PlanRunController,
             SearchController,
             ViewerController,
             CollectionController,

@@ -41,6 +41,14 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     """A confirmation or an approval expires after this long."""
     approver_groups: Annotated[list[Phrase], Meta(max_length=100)] = field(default_factory=list)
     """Their members approve high-risk calls, as admins do."""
+    plan_depth_limit: Annotated[int, Meta(ge=1, le=10)] = 4
+    """Plans inside plans, as steps or as tools."""
+    plan_time_budget_seconds: Annotated[float, Meta(ge=1, le=86_400)] = 600
+    """For a plan's run and all below it. Waiting for a person does not count."""
+    plan_form_days: Annotated[float, Meta(ge=0.00001, le=365)] = 14
+    """A plan's form expires after this long."""
+    open_plan_runs_per_caller: Annotated[int, Meta(ge=1, le=100_000)] = 200
+    """Runs that have not ended, for each person but admins."""
     max_similar_calls: Annotated[int, Meta(ge=1, le=20)] = 2
     max_retrieval_misses: Annotated[int, Meta(ge=1, le=20)] = 3
     show_details: bool = True

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import ARRAY, ForeignKey, Index, Text, Uuid
+from sqlalchemy import ARRAY, ForeignKey, Index, Text, Uuid, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.core.waiting import CallOutcome, InputKind, InputState
@@ -33,7 +33,10 @@ class Conversation(Table):
 
 class Run(Table):
     __tablename__ = "runs"
-    __table_args__ = (Index(None, "conversation_id", "created_at"),)
+    __table_args__ = (
+        Index(None, "conversation_id", "created_at"),
+        Index(None, "heartbeat_at", postgresql_where=text("status = 'running'")),
+    )
 
     id: Mapped[RandomId]
     conversation_id: Mapped[UUID] = mapped_column(ForeignKey("conversations.id", ondelete="CASCADE"))
@@ -52,6 +55,12 @@ class Run(Table):
     """What it took from data sources."""
     resumed_after: Mapped[int] = mapped_column(default=0, server_default="0")
     """The number of the final event with which it last began to wait, once that wait is over."""
+    is_plan: Mapped[bool] = mapped_column(default=False, server_default="false")
+    """No process works on such a run. Its steps are runs of their own."""
+    parent_id: Mapped[UUID | None] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
+    """The plan's run of which this is a step."""
+    report: Mapped[dict[str, Any] | None]
+    """Of a plan or a step: its time, its tokens and its value."""
     stop_requested: Mapped[bool] = mapped_column(default=False)
     heartbeat_at: Mapped[Timestamp]
     created_at: Mapped[Timestamp]

@@ -12,6 +12,19 @@ from citewell.db.connection import Database
 from citewell.jobs.runner import Handler, Runner, lane_name
 
 
+async def add_jobs(
+    session: AsyncSession, kind: str, payloads: Sequence[dict[str, Any]], *, heavy: bool = False
+) -> None:
+    if not payloads:
+        return
+    # SQLAlchemy sends BEGIN with its first statement; without one, the job would survive a rollback.
+    await session.execute(select(1))
+    pooled = await (await session.connection()).get_raw_connection()
+    queries = Queries.from_asyncpg_connection(pooled.driver_connection)
+    encoded: list[bytes | None] = [json.dumps(payload, default=str).encode() for payload in payloads]
+    await queries.enqueue([lane_name(kind, heavy=heavy)] * len(encoded), encoded, [0] * len(encoded))
+
+
 class JobQueue:
     """A job runs at least once, so its handler must bear being run again."""
 
@@ -25,14 +38,7 @@ class JobQueue:
     async def enqueue_all(
         self, session: AsyncSession, kind: str, payloads: Sequence[dict[str, Any]], *, heavy: bool = False
     ) -> None:
-        if not payloads:
-            return
-        # SQLAlchemy sends BEGIN with its first statement; without one, the job would survive a rollback.
-        await session.execute(select(1))
-        pooled = await (await session.connection()).get_raw_connection()
-        queries = Queries.from_asyncpg_connection(pooled.driver_connection)
-        encoded: list[bytes | None] = [json.dumps(payload, default=str).encode() for payload in payloads]
-        await queries.enqueue([lane_name(kind, heavy=heavy)] * len(encoded), encoded, [0] * len(encoded))
+        await add_jobs(session, kind, payloads, heavy=heavy)
 
     async def run(self, handlers: Mapping[str, Handler]) -> None:
         """Work until cancelled, then hand unfinished jobs back. Outlasts a database outage."""

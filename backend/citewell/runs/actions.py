@@ -16,6 +16,7 @@ _SAYINGS: dict[str, Saying] = {
     "declined": "call_declined",
     "expired": "call_expired",
 }
+_UNTOLD = {"client", "form"}
 
 
 def what_came_of(settlement: Settlement, name: str) -> str:
@@ -25,6 +26,6 @@ def what_came_of(settlement: Settlement, name: str) -> str:
 
 
 def with_actions(reply: Reply, settlements: Iterable[Settlement]) -> Reply:
-    """Its notice tells of them. A client knows what it ran itself."""
-    told = [what_came_of(each, each.request.name) for each in settlements if each.request.kind != "client"]
+    """Its notice tells of them. A client knows what it ran itself, and a form is no call."""
+    told = [what_came_of(each, each.request.name) for each in settlements if each.request.kind not in _UNTOLD]
     return replace(reply, notice=" ".join(filter(None, [*told, reply.notice])) or None)

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Select, any_, case, delete, exists, false, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import aliased
 
 from citewell.core.errors import ConflictError, NotFoundError
 from citewell.core.sayings import say, speaking
@@ -73,9 +74,11 @@ class Conversations:
             await check_image_quota(session, caller, images)
             if conversation_id is None:
                 with speaking(caller.language):
-                    conversation_id = await _begin(session, caller, question or say("about_the_image"), listed)
+                    conversation_id = await begin_conversation(
+                        session, caller, question or say("about_the_image"), listed
+                    )
             else:
-                await _continue(session, caller, conversation_id)
+                await continue_conversation(session, caller, conversation_id)
             return await _add(session, Run(conversation_id=conversation_id, question=question), images)
 
     async def repeat_turn(self, caller: Caller, run_id: UUID) -> tuple[Run, list[Image]]:
@@ -84,7 +87,7 @@ class Conversations:
         turns = select(Run).where(Run.conversation_id == conversation_id).order_by(Run.created_at.desc())
         async with self._database.begin() as session:
             # This also locks the conversation, so that of two requests at once the second sees the first.
-            await _continue(session, caller, conversation_id)
+            await continue_conversation(session, caller, conversation_id)
             latest = (await session.scalars(turns.where(Run.replaces_id.is_(None)).limit(1))).one()
             attempts = [latest, *await session.scalars(turns.where(Run.replaces_id == latest.id))]
             if all(attempt.id != run_id for attempt in attempts):
@@ -127,7 +130,7 @@ async def _add(session: AsyncSession, run: Run, images: Sequence[Image]) -> Run:
     return run
 
 
-async def _begin(session: AsyncSession, caller: Caller, question: str, is_listed: bool) -> UUID:
+async def begin_conversation(session: AsyncSession, caller: Caller, question: str, is_listed: bool) -> UUID:
     title = " ".join(question.split())
     if len(title) > _FIRST_TITLE_LENGTH:
         title = title[: _FIRST_TITLE_LENGTH - 1].rstrip() + "…"
@@ -141,7 +144,7 @@ async def _begin(session: AsyncSession, caller: Caller, question: str, is_listed
     return conversation.id
 
 
-async def _continue(session: AsyncSession, caller: Caller, conversation_id: UUID) -> None:
+async def continue_conversation(session: AsyncSession, caller: Caller, conversation_id: UUID) -> None:
     change = update(Conversation).where(_the_one(caller, conversation_id)).values(updated_at=func.now())
     if caller.account:
         # From here on its answers may quote what a guest must not read.
@@ -177,7 +180,10 @@ def open_to(caller: Caller) -> ColumnElement[bool]:
 
 
 def _the_one(caller: Caller, conversation_id: UUID) -> ColumnElement[bool]:
-    return (Conversation.id == conversation_id) & open_to(caller)
+    """Never the one that holds a plan's run, which nobody may add to or delete."""
+    plan = aliased(Run)
+    holds_plan = exists().where(plan.conversation_id == Conversation.id, plan.is_plan)
+    return (Conversation.id == conversation_id) & open_to(caller) & ~holds_plan
 
 
 def _missing() -> NotFoundError:

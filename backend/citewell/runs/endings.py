@@ -34,14 +34,18 @@ async def finish(
     ending = (
         update(Run)
         .where(Run.id == final.run_id, Run.status == "running")
-        .values(status=status, result=msgspec.to_builtins(final.as_answer()), **learnt)
+        .values(status=status, heartbeat_at=func.now(), result=msgspec.to_builtins(final.as_answer()), **learnt)
     )
-    if not (ended := (await session.execute(ending.returning(Run.replaces_id, Run.stop_requested))).first()):
+    if not (
+        ended := (await session.execute(ending.returning(Run.replaces_id, Run.stop_requested, Run.parent_id))).first()
+    ):
         return
     rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
     await session.execute(insert(RunEvent), rows)
     if pause:
         waiting.add_inputs(session, final.run_id, pause, final.pending, events[-1][0])
+    if ended.parent_id:
+        await waiting.advance_plan(session, ended.parent_id)
     is_stopgap = final.outcome == "not_found" and final.notice is not None
     if ended.replaces_id and status in {"completed", "waiting"} and not is_stopgap:
         await session.execute(update(Run).where(Run.id == final.run_id).values(replaces_id=None))
@@ -55,6 +59,9 @@ async def stop(session: AsyncSession, run_id: UUID) -> None:
     if (run := await waiting.locked(session, run_id)) is None:
         return
     run.stop_requested = True
+    if run.is_plan:
+        await waiting.advance_plan(session, run_id)
+        return
     if run.status not in {"waiting", "queued"}:
         return
     unanswered = update(RunInput).where(RunInput.run_id == run_id, RunInput.state == "pending")
@@ -65,20 +72,22 @@ async def stop(session: AsyncSession, run_id: UUID) -> None:
         await waiting.reopen(session, run_id, "running")
     run.status = "running"
     await session.flush()
-    final = await _unattended(session, Reply("stopped", "", [], []), run_id, run.conversation_id)
+    final = await _unattended(session, Reply("stopped", "", [], []), run)
     await finish(session, final, [(run.resumed_after + 1, final)])
 
 
 async def close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> None:
-    silent = Run.status == "running", Run.heartbeat_at < func.now() - ABANDONED_AFTER
+    """A step counts as stopped, though nobody asked for that, and so its plan starts it again."""
+    silent = Run.status == "running", Run.heartbeat_at < func.now() - ABANDONED_AFTER, ~Run.is_plan
     detail = say("server_stopped")
-    for run_id, conversation_id in await session.execute(select(Run.id, Run.conversation_id).where(which, *silent)):
-        final = await _unattended(session, Reply("failed", detail, [], []), run_id, conversation_id)
+    for run in (await session.scalars(select(Run).where(which, *silent).order_by(Run.id))).all():
+        final = await _unattended(session, Reply("stopped" if run.parent_id else "failed", detail, [], []), run)
         await finish(session, final, [(AFTER_ALL_EVENTS, ErrorEvent(detail)), (AFTER_ALL_EVENTS + 1, final)])
 
 
-async def _unattended(session: AsyncSession, reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent:
-    settlements = map(waiting.as_settlement, await waiting.inputs_of(session, run_id))
-    final = final_event(with_actions(reply, settlements), run_id, conversation_id)
-    await count_run(session, final, None)
+async def _unattended(session: AsyncSession, reply: Reply, run: Run) -> FinalEvent:
+    settlements = map(waiting.as_settlement, await waiting.inputs_of(session, run.id))
+    final = final_event(with_actions(reply, settlements), run.id, run.conversation_id)
+    if not run.parent_id:
+        await count_run(session, final, None)
     return final

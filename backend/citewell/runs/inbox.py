@@ -7,7 +7,7 @@ from uuid import UUID
 
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Select, false, func, select
-from sqlalchemy.orm import load_only
+from sqlalchemy.orm import aliased, load_only
 
 from citewell.core.errors import NotFoundError
 from citewell.core.settings import Settings
@@ -24,8 +24,8 @@ from citewell.runs.grounds import Losses, touched
 from citewell.runs.waiting import as_pending
 
 StateFilter = Literal[InputState, "decided"]
-_Found = tuple[RunInput, Run, bool, bool]
-"""With whether the reader began its conversation, and whether that is open to them."""
+_Found = tuple[RunInput, Run, bool, bool, UUID | None]
+"""With whether the reader began its conversation, whether that is open to them, and the plan's run that it holds."""
 
 
 class InputInfo(PendingInput, frozen=True, kw_only=True):
@@ -45,6 +45,8 @@ class InputInfo(PendingInput, frozen=True, kw_only=True):
     run_id: UUID | None
     """Only for the asker, since whoever knows the id of a guest's conversation can open it."""
     conversation_id: UUID | None
+    plan_run_id: UUID | None = None
+    """In place of both, where a plan asks."""
 
 
 def is_approver(caller: Caller, settings: Settings) -> bool:
@@ -82,7 +84,7 @@ class Inbox:
         return (await self._described(caller, [(*row,)], approves))[0]
 
     async def _described(self, caller: Caller, rows: list[_Found], approves: bool) -> list[InputInfo]:
-        lost = await self._losses.among(caller, *(touched(run, None) for _, run, _, _ in rows))
+        lost = await self._losses.among(caller, *(touched(run, None) for _, run, *_ in rows))
         return [_info(caller, row, approves, has_lost=bool(touched(row[1], None) & lost)) for row in rows]
 
 
@@ -90,9 +92,16 @@ def no_such_input() -> NotFoundError:
     return NotFoundError("That request does not exist, or is not for you. Its conversation may have been deleted.")
 
 
-def _inputs(caller: Caller) -> Select[RunInput, Run, bool, bool]:
+def _inputs(caller: Caller) -> Select[RunInput, Run, bool, bool, UUID | None]:
     is_begun, is_open = func.coalesce(begun_by(caller), False), func.coalesce(open_to(caller), False)
-    query = select(RunInput, Run, is_begun, is_open).select_from(RunInput).join(Run).join(Conversation)
+    plan = aliased(Run)
+    plan_run_id = select(plan.id).where(plan.conversation_id == Conversation.id, plan.is_plan, plan.parent_id.is_(None))
+    query = (
+        select(RunInput, Run, is_begun, is_open, plan_run_id.scalar_subquery())
+        .select_from(RunInput)
+        .join(Run)
+        .join(Conversation)
+    )
     return query.options(load_only(Run.question, Run.conversation_id, Run.documents, Run.data))
 
 
@@ -101,7 +110,7 @@ def _for_approvers(approves: bool) -> ColumnElement[bool]:
 
 
 def _info(caller: Caller, found: _Found, approves: bool, *, has_lost: bool) -> InputInfo:
-    row, run, is_begun, is_open = found
+    row, run, is_begun, is_open, plan_run_id = found
     is_mine = is_begun or (is_open and (caller.account is None or row.kind != "approval"))
     decides = approves and (caller.is_admin or not is_begun) if row.kind == "approval" else is_mine
     is_pending = row.state == "pending"
@@ -122,8 +131,9 @@ def _info(caller: Caller, found: _Found, approves: bool, *, has_lost: bool) -> I
         is_mine=is_mine,
         may_accept=is_pending and decides and not is_withheld,
         may_decline=is_pending and (decides or is_mine),
-        run_id=run.id if is_begun else None,
-        conversation_id=run.conversation_id if is_begun else None,
+        run_id=run.id if is_begun and not plan_run_id else None,
+        conversation_id=run.conversation_id if is_begun and not plan_run_id else None,
+        plan_run_id=plan_run_id if is_begun else None,
     )
 
 

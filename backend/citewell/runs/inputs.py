@@ -19,7 +19,7 @@ from citewell.db.run_tables import Run, RunInput
 from citewell.jobs.queue import JobQueue
 from citewell.runs.callers import Caller
 from citewell.runs.inbox import Inbox, InputInfo
-from citewell.runs.waiting import RESUME_JOB, locked, reopen, restate
+from citewell.runs.waiting import ADVANCE_JOB, RESUME_JOB, locked, reopen, restate
 
 MAX_VALUE_LENGTH = 200_000
 MAX_REASON_LENGTH = 2000
@@ -106,7 +106,8 @@ class Inputs:
                 return False
             if not await restate(session, run):
                 await reopen(session, run.id, "queued")
-                await self._queue.enqueue(session, RESUME_JOB, {"runId": run.id})
+                job = ADVANCE_JOB if run.parent_id else RESUME_JOB
+                await self._queue.enqueue(session, job, {"runId": run.parent_id or run.id})
         if row.kind != "client":
             detail = {"kind": row.kind, "asker": row.asker, "arguments": row.arguments}
             detail |= {"reason": json.loads(value)} if value and state == "declined" else {}

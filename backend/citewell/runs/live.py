@@ -3,8 +3,10 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 from uuid import UUID
 
 from citewell.core.answers import Outcome, Reply
@@ -46,6 +48,14 @@ class LiveRun:
         """Those of the last wait."""
         self.pause: Pause | None = None
         """Set by work that will go on once its reply's pending inputs are settled."""
+        self.parent_id: UUID | None = None
+        """The plan's run of which this is a step."""
+        self.value: Any = None
+        """A step's JSON, for later steps."""
+        self.depth = 0
+        """How many plans it is inside of."""
+        self.deadline: float | None = None
+        """By the monotonic clock: when the time that it shares with its plan runs out."""
         self.events: list[Event] = [] if resumed_after else [MetaEvent(run_id, conversation_id)]
         self._grew = asyncio.Event()
 
@@ -89,3 +99,11 @@ class LiveRun:
 
     def _since(self, after: int) -> list[Numbered]:
         return list(enumerate(self.events[after:], self.resumed_after + after + 1))
+
+
+CURRENT_RUN: ContextVar[LiveRun | None] = ContextVar("current_run", default=None)
+
+
+def current_run() -> LiveRun | None:
+    """The run whose work this task is part of."""
+    return CURRENT_RUN.get()

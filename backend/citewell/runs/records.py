@@ -31,6 +31,7 @@ from citewell.runs.endings import final_event
 from citewell.runs.figures import count_on, count_run
 from citewell.runs.grounds import Grounds, Losses, behind, touched, withheld
 from citewell.runs.live import LiveRun, Numbered
+from citewell.runs.reports import Report
 from citewell.runs.turns import not_being_replaced
 
 
@@ -71,11 +72,14 @@ class Records:
         self._losses = Losses(database, readable)
 
     async def finish(self, run: LiveRun, final: FinalEvent, events: Sequence[Event]) -> None:
-        milestones = list(_milestones(events, run.resumed_after + 1))
-        learnt = {"query": run.query, "image_text": run.image_text}
+        milestones = list(milestones_of(events, run.resumed_after + 1))
+        learnt: dict[str, object] = {"query": run.query, "image_text": run.image_text}
         pause = run.pause if final.pending else None
         async with self._database.begin() as session:
-            await count_run(session, final, run)
+            if run.parent_id:
+                learnt["report"] = Report.of(run).as_stored()
+            else:
+                await count_run(session, final, run)
             await endings.finish(session, final, milestones, pause, **learnt, **_grounds(run))
 
     async def take_up(self, run_id: UUID) -> tuple[LiveRun, str] | None:
@@ -92,7 +96,10 @@ class Records:
                 run.settlements.append(waiting.as_settlement(each))
                 if each.asked_at == row.resumed_after:
                     run.just_settled.append(run.settlements[-1])
-            await count_on(session, run)
+            if row.parent_id:
+                Report.stored(row).carry_into(run)
+            else:
+                await count_on(session, run)
         return run, checkpoint
 
     async def has_lost_grounds(self, caller: Caller, run: LiveRun) -> bool:
@@ -108,9 +115,9 @@ class Records:
 
     async def beat(self, run_ids: Collection[UUID]) -> set[UUID]:
         """Show that these runs are being worked on, and learn which of them are still wanted."""
-        beat = update(Run).where(Run.id.in_(run_ids), Run.stop_requested.is_(False)).values(heartbeat_at=func.now())
+        beat = update(Run).where(Run.id.in_(run_ids), Run.stop_requested.is_(False), Run.status != "cancelled")
         async with self._database.begin() as session:
-            return set(await session.scalars(beat.returning(Run.id)))
+            return set(await session.scalars(beat.values(heartbeat_at=func.now()).returning(Run.id)))
 
     async def request_stop(self, run_id: UUID) -> None:
         async with self._database.begin() as session:
@@ -124,7 +131,7 @@ class Records:
             if (run := await session.get(Run, run_id, with_for_update={"read": True})) is None:
                 return Milestones([], is_over=True)
             is_wanted = run.result is not None or after < run.resumed_after
-            events = (await _events(session, [run_id]))[run_id] if is_wanted else []
+            events = (await stored_events(session, [run_id]))[run_id] if is_wanted else []
         if run.result is not None:
             events[-1] = events[-1][0], msgspec.convert(run.result, FinalEvent)
         return Milestones(events, run.result is not None, run.resumed_after)
@@ -138,7 +145,7 @@ class Records:
             if (row := (await session.execute(query)).first()) is None:
                 raise NotFoundError("That run does not exist, or belongs to someone else.")
         run, answer = row[0], None
-        if reply := _reply(run):
+        if reply := reply_of(run):
             lost = await self._losses.among(caller, touched(run, reply))
             with speaking(caller.language):
                 answer = final_event(_left_of(run, reply, lost), run.id, run.conversation_id).as_answer()
@@ -148,7 +155,7 @@ class Records:
         """All that is told of a run which touched a document or data that this reader has lost."""
         if (run := await self._find(run_id)) is None:
             return None
-        reply = _reply(run)
+        reply = reply_of(run)
         if not (lost := await self._losses.among(caller, touched(run, reply))):
             return None
         with speaking(caller.language):
@@ -157,7 +164,7 @@ class Records:
 
     async def table(self, caller: Caller, run_id: UUID) -> ResultTable:
         run = await self._find(run_id)
-        if run is None or (reply := _reply(run)) is None or reply.table is None:
+        if run is None or (reply := reply_of(run)) is None or reply.table is None:
             raise NotFoundError("That answer has no table.")
         if lost := await self._losses.among(caller, behind(run, reply)):
             raise NotFoundError(withheld(lost).answer)
@@ -172,7 +179,7 @@ class Records:
             with speaking(caller.language):
                 await endings.close_abandoned(session, Run.conversation_id == conversation_id)
             rows, total = await fetch_page(session, query, window)
-            events = await _events(session, [run.id for (run,) in rows])
+            events = await stored_events(session, [run.id for (run,) in rows])
             messages = [_message(run, events[run.id]) for (run,) in rows]
             cited = {each.document_id for message in messages for each in _citations(message) if each.document_id}
             versions = await live_versions(session, caller.scope, cited)
@@ -194,11 +201,11 @@ def _grounds(run: LiveRun) -> dict[str, object]:
     return {"documents": list(run.documents), "data": msgspec.to_builtins(run.data)}
 
 
-def _reply(run: Run) -> Reply | None:
+def reply_of(run: Run) -> Reply | None:
     return msgspec.convert(run.result, Reply) if run.result else None
 
 
-def _milestones(events: Sequence[Event], first: int) -> Iterator[Numbered]:
+def milestones_of(events: Sequence[Event], first: int) -> Iterator[Numbered]:
     """No tokens, no rows (the run's result has them), and each stretch of reasoning as one event."""
     kept = (
         (number, replace(event, table=None) if isinstance(event, FinalEvent) else event)
@@ -224,7 +231,7 @@ def _citations(message: Message) -> Iterator[Citation]:
 
 
 def _without(lost: Grounds, message: Message, run: Run) -> Message:
-    if (reply := _reply(run)) is None:
+    if (reply := reply_of(run)) is None:
         return message
     answer = final_event(_left_of(run, reply, lost), run.id, run.conversation_id).as_answer()
     return replace(message, answer=answer, events=[], withheld=bool(behind(run, reply) & lost))
@@ -257,7 +264,7 @@ def _state(cited: int | None, live: int | None) -> SourceState:
     return "current" if live == cited else "changed"
 
 
-async def _events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUID, list[Numbered]]:
+async def stored_events(session: AsyncSession, run_ids: list[UUID]) -> defaultdict[UUID, list[Numbered]]:
     events: defaultdict[UUID, list[Numbered]] = defaultdict(list)
     for row in await session.scalars(select(RunEvent).where(RunEvent.run_id.in_(run_ids)).order_by(RunEvent.number)):
         events[row.run_id].append((row.number, cast(Event, msgspec.convert(row.data, Event))))

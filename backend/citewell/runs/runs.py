@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from typing import Any
 from uuid import UUID
@@ -17,7 +18,7 @@ from citewell.core.sayings import say, speaking
 from citewell.db.outages import explain, survive_outage
 from citewell.runs.actions import with_actions
 from citewell.runs.endings import final_event
-from citewell.runs.live import LiveRun, Numbered
+from citewell.runs.live import CURRENT_RUN, LiveRun, Numbered
 from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 
@@ -39,7 +40,9 @@ class Runs:
         self._heartbeat: asyncio.Task[None] | None = None
 
     def start(self, run: LiveRun, work: Work) -> LiveRun:
-        working = asyncio.create_task(work(run))
+        context = copy_context()
+        context.run(CURRENT_RUN.set, run)
+        working = asyncio.create_task(work(run), context=context)
         self._live[run.id] = run, working
         self._spawn(self._conclude(run, working))
         self._spawn(self._relay.publish(run))
@@ -82,6 +85,12 @@ class Runs:
                 *earlier, final = stored.events or [deleted]
                 yield [*(event for event in earlier if event[0] > after), final]
                 return
+
+    async def so_far(self, run_id: UUID) -> list[Numbered]:
+        """The events of a run that goes on, wherever it is."""
+        if (live := self._live.get(run_id)) and not live[0].resumed_after:
+            return list(enumerate(live[0].events, 1))
+        return await self._relayed(run_id, 0, wait=False)
 
     async def close(self) -> None:
         """Give runs a moment to end, then stop the rest and save what they have."""

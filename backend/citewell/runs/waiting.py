@@ -10,9 +10,16 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.waiting import InputRequest, PendingInput, Settlement
 from citewell.db.run_tables import Checkpoint, Run, RunEvent, RunInput, RunStatus
+from citewell.jobs.queue import add_jobs
 from citewell.runs.live import Pause
 
 RESUME_JOB = "resume-run"
+ADVANCE_JOB = "advance-plan"
+
+
+async def advance_plan(session: AsyncSession, run_id: UUID) -> None:
+    """Has a worker look at what this plan's run can do next."""
+    await add_jobs(session, ADVANCE_JOB, [{"runId": run_id}])
 
 
 def add_inputs(session: AsyncSession, run_id: UUID, pause: Pause, pending: Sequence[PendingInput], number: int) -> None:
