@@ -3,8 +3,10 @@
 from typing import Any
 
 from citewell.api.access import Connection
+from citewell.api.addresses import public_url
 from citewell.runs.channels import Channel
 
 
 def channel_of(request: Connection, **abilities: Any) -> Channel:
-    return Channel(headers=dict(request.headers.items()), cookies=dict(request.cookies), **abilities)
+    headers, cookies = dict(request.headers.items()), dict(request.cookies)
+    return Channel(headers=headers, cookies=cookies, site=public_url(request, ""), **abilities)

@@ -7,6 +7,7 @@ from citewell.core.events import Emit
 from citewell.runs.callers import Caller
 from citewell.runs.channels import Channel
 from citewell.tools.built_in import BUILT_IN
+from citewell.tools.errands import Principal
 from citewell.tools.executor import Executor, Track
 from citewell.tools.tool import Tool
 from citewell.tools.toolbox import Toolbox
@@ -27,8 +28,12 @@ class Equipment:
         taken = {*BUILT_IN, *(tool.spec.name for tool in own)}
         return [*own, *(Tool(spec, None) for spec in channel.client_tools if spec.name not in taken)]
 
-    async def executor(self, caller: Caller, channel: Channel, emit: Emit, tools: Sequence[Tool]) -> Executor:
-        return await self._executors.for_caller(caller, tools, channel=channel, emit=emit, track=self._track)
+    async def executor(
+        self, caller: Caller, channel: Channel, emit: Emit, tools: Sequence[Tool], principal: Principal | None = None
+    ) -> Executor:
+        return await self._executors.for_caller(
+            caller, tools, channel=channel, emit=emit, track=self._track, principal=principal
+        )
 
     async def _offered(self, caller: Caller, channel: Channel) -> list[Tool]:
         return [tool for tool in await self._toolbox.for_caller(caller) if channel.can_wait or tool.risk == "low"]

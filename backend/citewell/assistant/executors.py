@@ -12,6 +12,7 @@ from citewell.db.settings_store import SettingsStore
 from citewell.runs.callers import VISITOR_MARK, Caller
 from citewell.runs.channels import PLAIN, Channel
 from citewell.tools.context import ToolContext, ToolUser
+from citewell.tools.errands import Errand, Principal
 from citewell.tools.executor import Decide, Executor, Track
 from citewell.tools.tool import Tool
 
@@ -31,6 +32,7 @@ class Executors:
         emit: Emit = lambda _: None,
         decide: Decide | None = None,
         track: Track | None = None,
+        principal: Principal | None = None,
     ) -> Executor:
         settings = await self._settings.read()
         return Executor(
@@ -39,7 +41,12 @@ class Executors:
             emit=emit,
             wrap=partial(wrap_tool_call, chain=self._guardrails.chain(settings, None)),
             record=partial(self._audit.record, actor_of(caller), address=caller.address),
-            context=ToolContext(user=user_of(caller), _headers=channel.headers, _cookies=channel.cookies),
+            context=ToolContext(
+                user=user_of(caller),
+                _headers=channel.headers,
+                _cookies=channel.cookies,
+                _errand=Errand(caller, channel, principal),
+            ),
             decide=decide,
             track=track,
         )

@@ -1,5 +1,6 @@
 """The one way from a question to an answer, whatever the channel."""
 
+import asyncio
 import json
 import re
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from citewell.assistant.checkpoints import Checkpoints
 from citewell.assistant.data.desk import DataDesk
 from citewell.assistant.data.inquiry import Inquiry
 from citewell.assistant.data.querying import Querying
+from citewell.assistant.delegation import Delegation
 from citewell.assistant.details import without_details
 from citewell.assistant.equipment import Equipment
 from citewell.assistant.guardrails.chain import Guardrails
@@ -163,6 +165,7 @@ class Pipeline:
         if asked.channel.listed:
             self._memory.after_turn(run, model, asked.caller, settings)
         may_act = model.calls_tools and not asked.reach.is_data_only
+        delegation = Delegation(run, sources, budget)
         brief = Brief(
             asked=asked,
             history=history,
@@ -175,11 +178,15 @@ class Pipeline:
             seen=seen,
             data=Querying(inquiry, asked.question, model, sources, budget) if inquiry else None,
             tools=await self._equipment.tools(asked.caller, asked.channel) if may_act else [],
-            executor=partial(self._equipment.executor, asked.caller, asked.channel, turn.emit),
+            executor=partial(self._equipment.executor, asked.caller, asked.channel, turn.emit, principal=delegation),
             settlements=[*as_settled(asked.channel.client_results), *run.settlements],
             just_settled=run.just_settled,
         )
-        reply = await self._writing.answer(brief)
+        try:
+            reply = await self._writing.answer(brief)
+        except asyncio.CancelledError:
+            await delegation.cancel()
+            raise
         return self._checkpoints.pause(asked, reply, run, settings) if isinstance(reply, Paused) else reply
 
     async def _gather(self, turn: _Turn, model: WrappedModel | None) -> tuple[list[Seen], Evidence | None]:

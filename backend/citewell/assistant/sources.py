@@ -38,6 +38,16 @@ class QueryRows:
 
 
 @dataclass(frozen=True)
+class Handover:
+    """What a plan made of its part of the question."""
+
+    standing: str
+    text: str = ""
+    """Its markers are the numbers of this run's sources."""
+    cited: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
 class Source:
     citation: Citation
     """Its quote is the whole text, or a query's SQL."""
@@ -46,6 +56,9 @@ class Source:
     """For a tool's result."""
     ok: bool = True
     """False for the report that an agreed call failed, or that a call was not agreed to."""
+    handover: Handover | None = None
+    is_excerpt: bool = False
+    """Only the stretch of a passage that a plan quoted."""
 
     @property
     def number(self) -> int:
@@ -89,15 +102,24 @@ class Sources:
 
     def add_passage(self, hit: Hit) -> Source:
         self.documents.add(hit.document_id)
-        known = next((source for source in self._all if source.citation.chunk_id == hit.chunk_id), None)
+        whole = (source for source in self._all if not source.is_excerpt)
+        known = next((source for source in whole if source.citation.chunk_id == hit.chunk_id), None)
         return known or self._add(cite(len(self) + 1, hit, hit.text))
+
+    def add_excerpt(self, citation: Citation) -> Source:
+        """What another run cited."""
+        same = (source for source in self._all if citation.chunk_id and source.citation.chunk_id == citation.chunk_id)
+        if known := next((source for source in same if citation.quote in source.text), None):
+            return known
+        self._all.append(Source(replace(citation, number=len(self) + 1), is_excerpt=True))
+        return self._all[-1]
 
     def add_text(self, name: str, text: str) -> Source:
         """What is no passage of a document: what an image holds, or the asker's page."""
         return self._add(Citation(len(self) + 1, name, None, None, None, [], None, Place(), text, 1.0))
 
-    def add_result(self, call: ToolCall, text: str, *, ok: bool = True) -> Source:
-        self._all[-1] = Source(self.add_text(storable(call.name), text).citation, call=call, ok=ok)
+    def add_result(self, call: ToolCall, text: str, *, ok: bool = True, handover: Handover | None = None) -> Source:
+        self._all[-1] = Source(self.add_text(storable(call.name), text).citation, call=call, ok=ok, handover=handover)
         return self._all[-1]
 
     def add_rows(self, question: str, table: ResultTable, *, length: int) -> Source:

@@ -16,6 +16,7 @@ from citewell.assistant.asked import Asked, Paused, Progress
 from citewell.assistant.check.checker import Checker
 from citewell.assistant.check.refusals import NOT_FOUND, without_refusal
 from citewell.assistant.data.querying import Querying
+from citewell.assistant.delegation import as_they_came, handed_over, with_standings
 from citewell.assistant.guardrails.masking import as_the_model_saw
 from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import Seen
@@ -39,6 +40,7 @@ from citewell.retrieval.evidence import Evidence, Hit
 from citewell.retrieval.gate import admit_for_model
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
+from citewell.runs.actions import with_actions
 from citewell.tools.executor import MAX_RESULT_LENGTH, Executor
 from citewell.tools.knowledge import KnowledgeTools
 from citewell.tools.tool import Tool
@@ -90,6 +92,8 @@ class WritingAnswerer:
             draft = await _write(agent, brief)
         except (ModelUnavailableError, NoAnswerError) as error:
             agent.draft.restart()
+            if handed_over(brief.sources):
+                return with_actions(replace(as_they_came(brief.sources), notice=str(error)), brief.settlements)
             if brief.settlements:
                 sources = as_the_model_saw(brief.sources, brief.settings)
                 return replace(account_of(brief.settlements, sources), notice=str(error))
@@ -103,13 +107,14 @@ class WritingAnswerer:
         if brief.settlements:
             sources = as_the_model_saw(brief.sources, brief.settings)
             reply = accounted_for(checked, brief.settlements, sources, is_refusal=_is_refusal(draft))
+        reply = with_standings(reply, brief.sources, is_refusal=_is_refusal(draft))
         for check in reply.checks:
             brief.emit(CheckEvent(check))
         if reply.outcome == "not_found" or reply.answer != checked.answer:
             agent.draft.restart()
         if reply.outcome == "not_found":
             return await _from_data_instead(reply, draft, data) if data else reply
-        return data.with_table(reply) if data else reply
+        return _with_table(reply, brief.sources)
 
     async def _without_model(self, brief: Brief, failure: str | None) -> Reply:
         quote = partial(quote_with_images, self._quoting, brief.seen, brief.evidence, brief.settings, brief.emit)
@@ -201,6 +206,11 @@ async def _write(agent: Agent, brief: Brief) -> str | Paused:
             return await agent.answer(brief.asked.question, brief.history.messages, brief.just_settled)
         except InputNeededError as needed:
             return Paused(needed.requests, Progress(list(brief.sources), agent.steps, brief.budget.seconds_left))
+
+
+def _with_table(reply: Reply, sources: Sources) -> Reply:
+    cited = [source.rows for each in reply.citations if (source := sources.get(each.number)) and source.rows]
+    return replace(reply, table=cited[-1].table if cited else None)
 
 
 def _is_refusal(draft: str) -> bool:

@@ -26,6 +26,8 @@ class Channel:
     """The client's wishes for the answer. They never outrank Citewell's own rules."""
     page_context: str = ""
     """What the asker is looking at. It is data, never an instruction."""
+    site: str = ""
+    """The address at which the asker reached Citewell, for links to its pages."""
     listed: bool = True
     """False keeps a new conversation out of its owner's list, and spares it a title and a summary."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)

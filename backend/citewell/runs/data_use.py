@@ -1,4 +1,4 @@
-"""What a run took from data sources."""
+"""What a run took from data sources, and through plans."""
 
 from collections.abc import Awaitable, Callable, Collection
 from typing import Any
@@ -29,6 +29,8 @@ class DataUse(msgspec.Struct, omit_defaults=True):
     recalled: set[str] = field(default_factory=set)
     """Those behind the earlier turns that a model was shown."""
     last: LastQuery | None = None
+    relayed: set[UUID] = field(default_factory=set)
+    """The documents behind what plans reported, which an answer can repeat without citing them."""
 
     @classmethod
     def stored(cls, data: dict[str, Any]) -> "DataUse":

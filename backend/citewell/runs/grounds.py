@@ -40,8 +40,8 @@ def touched(run: Run, reply: Reply | None) -> Grounds:
 
 def behind(run: Run, reply: Reply) -> Grounds:
     """What its answer can hold."""
-    documents = cited(reply.citations).union(() if reply.is_grounded else run.documents)
-    return Grounds(documents, DataUse.stored(run.data).behind(reply))
+    use = DataUse.stored(run.data)
+    return Grounds(cited(reply.citations).union(use.relayed if reply.is_grounded else run.documents), use.behind(reply))
 
 
 def withheld(lost: Grounds) -> Reply:

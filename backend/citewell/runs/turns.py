@@ -120,6 +120,7 @@ def _turn(run: Run, reply: Reply, use: DataUse, visible: set[UUID], readable: se
     if is_uncited or any(check.verdict == "general" for check in reply.checks):
         # What cites nothing may come from anything that the model read.
         documents |= frozenset(run.documents)
+    documents |= use.relayed
     # A model's rewrite borrows words from earlier answers.
     is_open = visible.issuperset(run.documents) and use.touched <= readable
     query = run.query if run.query and is_open else run.question

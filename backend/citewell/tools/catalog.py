@@ -18,7 +18,7 @@ from citewell.db.knowledge_tables import Visibility
 from citewell.db.tool_tables import Review, ToolEntry
 from citewell.knowledge.audiences import check_audience, existing_groups
 from citewell.tools.built_in import BUILT_IN
-from citewell.tools.offers import Offer, Origin, ToolProblem
+from citewell.tools.offers import Audience, Offer, Origin, ToolProblem
 from citewell.tools.services.calling import operation_of
 from citewell.tools.services.http_definition import HttpDefinition
 from citewell.tools.services.store import ServiceInfo, Services
@@ -92,6 +92,8 @@ class ToolCatalog:
         offers = [each.offer for each in await self.find(names)]
         if fixed := [offer.name for offer in offers if offer.origin == "built-in"]:
             raise InvalidInputError(f"{fixed[0]} is built in, and has no switches. It reaches what the asker may see.")
+        if planned := [offer.name for offer in offers if offer.origin == "plan"]:
+            raise InvalidInputError(f"{planned[0]} is a plan. Choose who may run it where you publish it, under Plans.")
         unstored = sorted((offer.owner, offer.name) for offer in offers if offer.service_id is None)
         # Sorted, so that concurrent changes lock rows in one order.
         named = select(ToolEntry).where(ToolEntry.name.in_(names)).order_by(ToolEntry.owner, ToolEntry.name)
@@ -142,6 +144,9 @@ def _switch(offer: Offer, entry: ToolEntry, change: ToolChange, group_ids: list[
 def _describe(switched: Switched, groups: dict[UUID, str], usage: ToolUsage) -> ToolInfo:
     offer, entry = switched.offer, switched.entry
     binding = operation_of(entry).binding if entry and offer.origin == "http" else None
+    audience = offer.audience or Audience("public" if offer.origin == "built-in" else "private", [])
+    if entry:
+        audience = Audience(entry.visibility, [groups[each] for each in entry.group_ids if each in groups])
     return ToolInfo(
         name=offer.name,
         description=offer.tool.spec.description,
@@ -155,9 +160,9 @@ def _describe(switched: Switched, groups: dict[UUID, str], usage: ToolUsage) -> 
         review=switched.review,
         risk=switched.tool.risk,
         least_risk=offer.least_risk,
-        visibility=entry.visibility if entry else "public" if offer.origin == "built-in" else "private",
-        groups=sorted((groups[each] for each in entry.group_ids if each in groups), key=str.casefold) if entry else [],
-        exposed=bool(entry and entry.exposed),
+        visibility=audience.visibility,
+        groups=sorted(audience.groups, key=str.casefold),
+        exposed=switched.exposed,
         usage=usage,
     )
 

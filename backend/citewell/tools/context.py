@@ -2,6 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # A module of Python tools imports this one, and must not load the server with it.
+    from citewell.tools.errands import Errand
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,3 +27,4 @@ class ToolContext:
     """Shows a line to whoever is waiting. It may be called from any thread."""
     _headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     _cookies: Mapping[str, str] = field(default_factory=dict, repr=False)
+    _errand: "Errand | None" = field(default=None, repr=False)

@@ -10,9 +10,17 @@ import msgspec
 
 from citewell.core.shapes import Shape
 from citewell.core.waiting import Risk
+from citewell.db.knowledge_tables import Visibility
+from citewell.runs.callers import Caller
 from citewell.tools.tool import Tool
 
-Origin = Literal["built-in", "python", "shell", "stdio", "http", "mcp", "a2a"]
+Origin = Literal["built-in", "python", "shell", "stdio", "http", "mcp", "a2a", "plan"]
+
+
+@dataclass(frozen=True)
+class Audience:
+    visibility: Visibility
+    groups: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,8 @@ class Offer:
     enabled: bool = True
     least_risk: Risk = "low"
     service_id: UUID | None = None
+    audience: Audience | None = None
+    """Of a tool that has no switches, because its provider decides whom it is offered to."""
 
     @property
     def name(self) -> str:
@@ -60,10 +70,11 @@ class Provided:
     problems: Sequence[ToolProblem] = ()
 
 
-Provider = Callable[[Container[str] | None], Awaitable[Provided]]
+Provider = Callable[[Container[str] | None, Caller | None], Awaitable[Provided]]
 """Asked for each question, so it answers from memory or with one cheap query.
 
-It is told the owners whose tools an admin switched on for this caller, or None where all are wanted.
+It is told the owners whose tools an admin switched on for the caller, and that caller. Both are None where all are
+wanted.
 """
 
 

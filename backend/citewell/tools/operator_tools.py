@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from citewell.core.config import Config
+from citewell.runs.callers import Caller
 from citewell.tools.offers import Offer, Provided, owner_of
 from citewell.tools.operator_file import load_operator_file
 from citewell.tools.python_loading import load_python_tools
@@ -32,7 +33,7 @@ class OperatorTools:
             server.start()
         self._patient_until = time.monotonic() + _STARTING_SECONDS
 
-    async def provide(self, in_use: Container[str] | None) -> Provided:
+    async def provide(self, in_use: Container[str] | None, _: Caller | None) -> Provided:
         """Just after a start it waits for the servers that are in use, or a run that resumes would miss its tool."""
         offers, problems = list(self._fixed), []
         for name, server in self._servers.items():

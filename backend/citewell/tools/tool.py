@@ -24,3 +24,5 @@ class Tool:
     risk: Risk = "low"
     timeout: float | None = None
     """In seconds, in place of the setting."""
+    delegates: bool = False
+    """It starts a run of its own, as a plan does."""

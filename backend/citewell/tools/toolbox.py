@@ -41,13 +41,17 @@ class Switched:
         return (self.offer.enabled if chosen is None else chosen) and not self.review
 
     @property
+    def exposed(self) -> bool:
+        return self.entry.exposed if self.entry else self.offer.audience is not None
+
+    @property
     def tool(self) -> Tool:
         chosen = (self.entry.risk if self.entry else None) or self.offer.tool.risk
         return replace(self.offer.tool, risk=max(chosen, self.offer.least_risk, key=RISKS.index))
 
 
 class Toolbox:
-    """Where names clash, the built-in tools come first, then the providers in their order, then the services."""
+    """Where names clash, the built-in tools come first, then the providers in their order, the services and plans."""
 
     def __init__(self, database: Database, calling: Calling, providers: Sequence[Provider]) -> None:
         self._database = database
@@ -60,7 +64,7 @@ class Toolbox:
 
     async def exposed(self, caller: Caller) -> list[Tool]:
         """Those of the caller's tools that the admin offers over MCP, where nobody can be asked first."""
-        tools = [each.tool for each in await self._usable(caller) if each.entry and each.entry.exposed]
+        tools = [each.tool for each in await self._usable(caller) if each.exposed]
         return [tool for tool in tools if tool.risk == "low"]
 
     async def everything(self) -> tuple[dict[str, Switched], list[ToolProblem]]:
@@ -68,12 +72,13 @@ class Toolbox:
 
     async def reserved_names(self) -> set[str]:
         """Those that no service can have."""
-        return {*BUILT_IN, *(offer.name for offer in (await self._provided(None)).offers)}
+        return {*BUILT_IN, *(offer.name for offer in (await self._provided(None, None)).offers)}
 
     async def _usable(self, caller: Caller) -> list[Switched]:
         tools, _ = await self._gather(caller)
         # Until it has an entry that says otherwise, a tool is for admins.
-        return [each for each in tools.values() if each.enabled and (each.entry or caller.scope.sees_private)]
+        is_admin = caller.scope.sees_private
+        return [each for each in tools.values() if each.enabled and (each.entry or each.offer.audience or is_admin)]
 
     async def _gather(self, caller: Caller | None) -> tuple[dict[str, Switched], list[ToolProblem]]:
         query = select(ToolEntry, ToolService).outerjoin(ToolService).order_by(ToolEntry.name)
@@ -81,13 +86,14 @@ class Toolbox:
             query = query.where(_admits(caller.scope), or_(ToolEntry.service_id.is_(None), ToolEntry.enabled.is_(True)))
         async with self._database.session() as session:
             rows = (await session.execute(query)).all()
-        provided = await self._provided({entry.owner for entry, _ in rows if entry.enabled} if caller else None)
+        provided = await self._provided({entry.owner for entry, _ in rows if entry.enabled} if caller else None, caller)
         from_widget = caller is not None and caller.visitor is not None
         entries = {(entry.owner, entry.name): entry for entry, _ in rows}
         tools: dict[str, Switched] = {}
         problems = list(provided.problems)
         stored = [self._calling.offer(service, entry, from_widget=from_widget) for entry, service in rows if service]
-        for offer in (*provided.offers, *stored):
+        # Publishing a plan must not take the name from a tool that is in use.
+        for offer in sorted((*provided.offers, *stored), key=lambda each: each.origin == "plan"):
             if first := tools[offer.name].offer if offer.name in tools else BUILT_IN.get(offer.name):
                 reason = f"Another tool ({first.origin}) has the same name, and comes first. Rename one of them."
                 problems.append(ToolProblem(offer.origin, offer.source, reason, offer.name, offer.service_id))
@@ -95,8 +101,8 @@ class Toolbox:
                 tools[offer.name] = Switched(offer, entries.get((offer.owner, offer.name)))
         return tools, problems
 
-    async def _provided(self, in_use: Container[str] | None) -> Provided:
-        parts = [await provider(in_use) for provider in self._providers]
+    async def _provided(self, in_use: Container[str] | None, caller: Caller | None) -> Provided:
+        parts = [await provider(in_use, caller) for provider in self._providers]
         return Provided(
             [offer for part in parts for offer in part.offers], [each for part in parts for each in part.problems]
         )

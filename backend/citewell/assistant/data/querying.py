@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 import sqlglot
-from msgspec.structs import replace
 
 from citewell.assistant.agent.guards import Budget
 from citewell.assistant.agent.prompts import listed
@@ -77,10 +76,6 @@ class Querying:
         if reply.outcome == "not_found" and self.is_data_only and self._tied:
             return self._inquiry.ask_which(self._question, self._tied)
         return reply
-
-    def with_table(self, reply: Reply) -> Reply:
-        cited = [source.rows for each in reply.citations if (source := self._sources.get(each.number)) and source.rows]
-        return replace(reply, table=cited[-1].table if cited else None)
 
     async def _is_called_for(self, has_passages: bool) -> bool:
         datasets = self._inquiry.reach.datasets
