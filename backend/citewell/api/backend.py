@@ -37,6 +37,7 @@ from citewell.knowledge.embedding import EmbeddingModel
 from citewell.knowledge.originals import Originals
 from citewell.models.registry import Models
 from citewell.plans.store import Plans
+from citewell.plans.uploads import Uploads
 from citewell.runs.conversations import Conversations
 from citewell.runs.inbox import Inbox
 from citewell.runs.inputs import Inputs
@@ -99,3 +100,4 @@ class Backend:
     assistant: Assistant
     widgets: Widgets
     plans: Plans
+    plan_uploads: Uploads

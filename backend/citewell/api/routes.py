@@ -21,6 +21,7 @@ from citewell.api.logo import LogoController
 from citewell.api.logs import AuditLogController, SystemLogController
 from citewell.api.oidc import SignOnController, SsoSettingsController
 from citewell.api.plan_runs import PlanRunController
+from citewell.api.plan_uploads import upload_plan_files
 from citewell.api.portal import portal
 from citewell.api.profile import ProfileController
 from citewell.api.search import SearchController
@@ -66,6 +67,7 @@ def api_router() -> Router:
             AiController,
             WidgetController,
             open_widget,
+            upload_plan_files,
         ],
         dependencies=dependencies(),
         middleware=[auditing],

@@ -1,7 +1,7 @@
 """A question with all that it comes with, and how far its answer had got when it began to wait."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citewell.assistant.agent.loop import Step
 from citewell.assistant.data.desk import Reach, Where
@@ -10,7 +10,7 @@ from citewell.core.waiting import InputRequest
 from citewell.knowledge.access import AccessScope
 from citewell.models.chat import Image
 from citewell.runs.callers import Caller
-from citewell.runs.channels import Channel
+from citewell.runs.channels import Channel, Given
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,9 @@ class Asked:
     @property
     def scope(self) -> AccessScope:
         """The documents to look in."""
-        return self.caller.scope.narrowed_to(self.where.collections)
+        upload_id = self.channel.assignment.upload_id if self.channel.assignment else None
+        return replace(self.caller.scope.narrowed_to(self.where.collections), upload_id=upload_id)
+
+    @property
+    def given(self) -> Sequence[Given]:
+        return self.channel.assignment.given if self.channel.assignment else ()

@@ -85,6 +85,15 @@ class Assistant:
         turn, images = await self._conversations.repeat_turn(caller, run_id)
         return self._start(turn, images, caller, where, reach, channel)
 
+    async def answer_step(self, caller: Caller, question: str, where: Where, channel: Channel, run: LiveRun) -> Reply:
+        """The work of a run that a plan has made."""
+        asked = Asked(question, [], caller, where, await self._data.reach(caller, where), channel)
+        return await self._pipeline.answer(asked, run)
+
+    async def go_on(self, checkpoint: str, run: LiveRun) -> Reply:
+        """The work of such a run after it has waited."""
+        return await self._go_on(Checkpoint.read(checkpoint), run)
+
     async def resume(self, job: dict[str, Any]) -> None:
         """Takes up a run that has all it waited for. The job is done once the run is under way."""
         if taken := await self._records.take_up(UUID(job["runId"])):

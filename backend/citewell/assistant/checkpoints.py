@@ -1,6 +1,7 @@
 """A written answer that waits: what it tells the asker, and what it keeps so that any process can go on with it."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Self
 from uuid import uuid4
@@ -18,7 +19,7 @@ from citewell.core.secrets import SecretBox
 from citewell.core.settings import Settings
 from citewell.core.waiting import InputKind, InputRequest, PendingInput
 from citewell.models.chat import ToolSpec
-from citewell.runs.channels import Channel, EarlierTurn
+from citewell.runs.channels import Assignment, Channel, EarlierTurn
 from citewell.runs.live import LiveRun, Pause
 from citewell.runs.records import Records
 from citewell.runs.saved_callers import SavedCaller, SavedCallers
@@ -41,6 +42,7 @@ class Checkpoint(msgspec.Struct, frozen=True):
     listed: bool
     sealed: str
     """The request's headers and cookies."""
+    assignment: Assignment | None = None
 
     @classmethod
     def read(cls, text: str) -> Self:
@@ -76,6 +78,7 @@ class Checkpoints:
             client_tools=saved.client_tools,
             earlier=saved.earlier,
             instructions=saved.instructions,
+            assignment=saved.assignment,
             listed=saved.listed,
             headers=headers,
             cookies=cookies,
@@ -95,6 +98,8 @@ class Checkpoints:
             channel.instructions,
             channel.listed,
             self._secrets.seal(json.dumps([dict(channel.headers), dict(channel.cookies)]), remember=False),
+            # What was given is among the sources by now.
+            replace(channel.assignment, given=()) if channel.assignment else None,
         )
 
 

@@ -25,6 +25,8 @@ class Equipment:
     async def tools(self, caller: Caller, channel: Channel) -> list[Tool]:
         """A tool that the server has gained since the question was asked comes before the client's."""
         own = await self._offered(caller, channel)
+        if channel.assignment:
+            own = [tool for tool in own if tool.spec.name in channel.assignment.tools]
         taken = {*BUILT_IN, *(tool.spec.name for tool in own)}
         return [*own, *(Tool(spec, None) for spec in channel.client_tools if spec.name not in taken)]
 

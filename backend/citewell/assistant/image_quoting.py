@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from uuid import UUID
 
 from msgspec import structs
 
@@ -14,7 +13,7 @@ from citewell.core.events import Emit
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
-from citewell.retrieval.evidence import Evidence, Hit, Query
+from citewell.retrieval.evidence import NO_DOCUMENT, Evidence, Hit, Query
 
 _ONLY_ABOUT_THE_IMAGE = (
     "image picture photo screenshot scan attached attachment text say said show see read write written describe "
@@ -54,8 +53,8 @@ def _as_hit(number: int, seen: Seen, question: str) -> Hit:
     asked = set(content_terms(question)) - set(index_terms(_ONLY_ABOUT_THE_IMAGE))
     coverage = len(asked.intersection(index_terms(seen.text))) / max(len(asked), 1)
     # Attached on purpose, so the gate has nothing to judge.
-    return Hit(number, UUID(int=0), seen.name, 0, (), None, seen.text, 1.0, relevance=0.5, coverage=coverage)
+    return Hit(number, NO_DOCUMENT, seen.name, 0, (), None, seen.text, 1.0, relevance=0.5, coverage=coverage)
 
 
 def _of_an_image(citation: Citation) -> Citation:
-    return structs.replace(citation, document_id=None, version=None, chunk_id=None, score=1.0)
+    return structs.replace(citation, score=1.0)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from citewell.assistant.agent.guards import Budget
 from citewell.assistant.asked import Asked, Paused
+from citewell.assistant.assignments import quote_with_enclosed, rests_on_enclosed, search_for
 from citewell.assistant.checkpoints import Checkpoints
 from citewell.assistant.data.desk import DataDesk
 from citewell.assistant.data.inquiry import Inquiry
@@ -50,6 +52,8 @@ from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.live import LiveRun
 
+LookUp = Callable[[], Awaitable[Reply]]
+
 
 @dataclass(frozen=True)
 class _Turn:
@@ -74,6 +78,7 @@ class Pipeline:
         data: DataDesk,
         quoting: QuotingAnswerer,
         writing: WritingAnswerer,
+        suggest: Callable[[Asked, LookUp], Awaitable[Reply]],
     ) -> None:
         self._settings = settings
         self._models = models
@@ -87,6 +92,7 @@ class Pipeline:
         self._data = data
         self._quoting = quoting
         self._writing = writing
+        self._suggest = suggest
 
     async def warm(self) -> None:
         if await self._models.chat():
@@ -109,7 +115,7 @@ class Pipeline:
         try:
             for text in _from_the_client(asked, run):
                 await check_input(text, settings)
-            courtesy = None if asked.images or asked.progress else small_talk(asked.question)
+            courtesy = None if asked.images or asked.progress or asked.given else small_talk(asked.question)
             reply = courtesy or await self._look_up(asked, settings, run)
         except BlockedError as blocked:
             if run.draft:
@@ -137,18 +143,31 @@ class Pipeline:
             inquiry = await with_last_query(inquiry, history) if earlier else inquiry
             run.query = run.query or asked.question
 
-        chosen = await self._models.chat()
+        chosen = await self._models.chat(asked.channel.assignment.model if asked.channel.assignment else None)
         if asked.progress and not (chosen and chosen.calls_tools):
             raise UnavailableError(say("model_gone"))
         if chosen and (asked.reach.datasets or not asked.reach.is_data_only):
             return await self._write(turn, WrappedModel(chosen, self._guardrails.chain(settings, run)), inquiry, budget)
-        quote = partial(self._quote, turn)
+        return await self._suggest(asked, partial(self._without_model, turn, inquiry))
+
+    async def _without_model(self, turn: _Turn, inquiry: Inquiry | None) -> Reply:
+        asked, quote = turn.asked, partial(self._quote, turn)
+        if inquiry and not asked.reach.is_data_only and (asked.scope.upload_id or asked.given):
+            # "The total of the invoice" is that of the file in hand, though a data source has invoices too.
+            quoted = await quote()
+            return quoted if rests_on_enclosed(quoted) else await inquiry.answer(asked.question, partial(_just, quoted))
         return await (inquiry.answer(asked.question, quote) if inquiry else quote())
 
     async def _quote(self, turn: _Turn) -> Reply:
         seen, evidence = await self._gather(turn, None)
         if evidence is None:
             return Reply("not_found", say("nothing_seen"), [], [])
+        return await self._quoted(turn, seen, evidence)
+
+    async def _quoted(self, turn: _Turn, seen: list[Seen], evidence: Evidence) -> Reply:
+        if turn.asked.channel.assignment:
+            judge = partial(self._retriever.judge, settings=turn.settings)
+            return await quote_with_enclosed(self._quoting, turn.asked.given, evidence, judge, turn.settings, turn.emit)
         return await quote_with_images(self._quoting, seen, evidence, turn.settings, turn.emit)
 
     async def _write(self, turn: _Turn, model: WrappedModel, inquiry: Inquiry | None, budget: Budget) -> Reply:
@@ -165,7 +184,7 @@ class Pipeline:
         if asked.channel.listed:
             self._memory.after_turn(run, model, asked.caller, settings)
         may_act = model.calls_tools and not asked.reach.is_data_only
-        delegation = Delegation(run, sources, budget)
+        delegation = Delegation(sources, budget)
         brief = Brief(
             asked=asked,
             history=history,
@@ -176,6 +195,7 @@ class Pipeline:
             budget=budget,
             emit=turn.emit,
             seen=seen,
+            quote=partial(self._quoted, turn, seen, evidence),
             data=Querying(inquiry, asked.question, model, sources, budget) if inquiry else None,
             tools=await self._equipment.tools(asked.caller, asked.channel) if may_act else [],
             executor=partial(self._equipment.executor, asked.caller, asked.channel, turn.emit, principal=delegation),
@@ -200,6 +220,8 @@ class Pipeline:
             evidence = await search_with(seen, question, partial(find, earlier=[]))
         elif images and question == say("about_the_image"):
             return [], None
+        elif turn.asked.channel.assignment:
+            evidence = await search_for(question, turn.asked.given, partial(find, earlier=[]))
         else:
             rewritten = await self._rewriter.rewrite(model, question, history) if model else None
             evidence = await find(question, earlier=history.earlier, rewritten=rewritten)
@@ -224,7 +246,12 @@ def _from_the_client(asked: Asked, run: LiveRun) -> list[str]:
     values = [each.value for each in run.just_settled if each.value is not None]
     answers = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values]
     results = [each.text for each in channel.client_results]
-    return [asked.question, channel.page_context, channel.instructions, *results, *answers]
+    given = [each.text for each in asked.given]
+    return [asked.question, channel.page_context, channel.instructions, *results, *answers, *given]
+
+
+async def _just(reply: Reply) -> Reply:
+    return reply
 
 
 def _say(reply: Reply, run: LiveRun) -> None:

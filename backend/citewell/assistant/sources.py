@@ -76,6 +76,8 @@ class Source:
 def cite(number: int, hit: Hit, quote: str) -> Citation:
     score = hit.coverage if hit.relevance is None else hit.relevance
     place = list(hit.heading), hit.page, hit.location
+    if hit.is_enclosed:
+        return Citation(number, hit.document, None, None, None, *place, quote, score)
     return Citation(number, hit.document, hit.document_id, hit.version, hit.chunk_id, *place, quote, score)
 
 
@@ -101,6 +103,10 @@ class Sources:
         return self._all[number - 1] if 1 <= number <= len(self._all) else None
 
     def add_passage(self, hit: Hit) -> Source:
+        if hit.is_enclosed:
+            key = hit.document, hit.page, hit.text
+            same = (each for each in self._all if (each.citation.document, each.citation.page, each.text) == key)
+            return next(same, None) or self._add(cite(len(self) + 1, hit, hit.text))
         self.documents.add(hit.document_id)
         whole = (source for source in self._all if not source.is_excerpt)
         known = next((source for source in whole if source.citation.chunk_id == hit.chunk_id), None)

@@ -13,18 +13,17 @@ from citewell.assistant.agent import prompts
 from citewell.assistant.agent.guards import Budget
 from citewell.assistant.agent.loop import Agent, InputNeededError, NoAnswerError, Step
 from citewell.assistant.asked import Asked, Paused, Progress
+from citewell.assistant.assignments import add_given
 from citewell.assistant.check.checker import Checker
 from citewell.assistant.check.refusals import NOT_FOUND, without_refusal
 from citewell.assistant.data.querying import Querying
 from citewell.assistant.delegation import as_they_came, handed_over, with_standings
 from citewell.assistant.guardrails.masking import as_the_model_saw
-from citewell.assistant.image_quoting import quote_with_images
 from citewell.assistant.images import Seen
 from citewell.assistant.memory.fitting import TokenMeter
 from citewell.assistant.memory.history import History
 from citewell.assistant.middleware import WrappedModel
 from citewell.assistant.not_found import nearest_in, not_found
-from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.sources import Sources
 from citewell.assistant.tool_evidence import as_returned, readable
 from citewell.assistant.tool_results import account_of, accounted_for, replayed
@@ -63,6 +62,8 @@ class Brief:
     emit: Emit
     seen: Sequence[Seen]
     """What the question's images show."""
+    quote: Callable[[], Awaitable[Reply]]
+    """Answers from the evidence without the model."""
     data: Querying | None
     """None when the question is not for any data source."""
     tools: Sequence[Tool]
@@ -74,11 +75,10 @@ class Brief:
 
 
 class WritingAnswerer:
-    def __init__(self, retriever: Retriever, parts: Parts, checker: Checker, quoting: QuotingAnswerer) -> None:
+    def __init__(self, retriever: Retriever, parts: Parts, checker: Checker) -> None:
         self.checker = checker
         self._retriever = retriever
         self._parts = parts
-        self._quoting = quoting
         self._meters: defaultdict[str, TokenMeter] = defaultdict(TokenMeter)
 
     async def answer(self, brief: Brief) -> Reply | Paused:
@@ -117,8 +117,7 @@ class WritingAnswerer:
         return _with_table(reply, brief.sources)
 
     async def _without_model(self, brief: Brief, failure: str | None) -> Reply:
-        quote = partial(quote_with_images, self._quoting, brief.seen, brief.evidence, brief.settings, brief.emit)
-        data = brief.data
+        quote, data = brief.quote, brief.data
         reply = await (data.instead(quote) if data else quote())
         if data and data.notice and reply.outcome != "failed":
             return replace(reply, notice=data.notice)
@@ -181,14 +180,14 @@ class WritingAnswerer:
 
 async def _gate(brief: Brief) -> bool:
     """Whether the model has anything to work with. If so, what it starts from becomes its first sources."""
-    channel, data = brief.asked.channel, brief.data
+    channel, data, given = brief.asked.channel, brief.data, brief.asked.given
     admission = admit_for_model(brief.evidence, brief.settings)
     is_unknown_code = admission.unknown_code and not brief.seen
     if data:
         await data.prepare(has_passages=bool(admission.hits))
     has_rows, is_data_only = bool(data and data.rows), bool(data and data.is_data_only)
     may_query = data is not None and brief.model.calls_tools and not is_data_only
-    has_more = not is_data_only and (brief.tools or channel.page_context or channel.client_results)
+    has_more = not is_data_only and (brief.tools or channel.page_context or channel.client_results or given)
     has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
     if not (has_rows or may_query or has_more) and (is_data_only or is_unknown_code or not has_prospects):
         return False
@@ -197,6 +196,8 @@ async def _gate(brief: Brief) -> bool:
             gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
     if channel.page_context:
         brief.sources.add_text(say("this_page"), channel.page_context)
+    if given:
+        await asyncio.to_thread(add_given, brief.sources, brief.asked.question, given, brief.model.context_tokens)
     return True
 
 

@@ -1,4 +1,4 @@
-"""Deleting log entries and conversations that are older than the admin wants to keep."""
+"""Deleting log entries and conversations that are older than the admin wants to keep, and uploads that no run took."""
 
 import asyncio
 import logging
@@ -11,6 +11,7 @@ from citewell.db.account_tables import AuditRecord
 from citewell.db.connection import Database
 from citewell.db.log_tables import SystemRecord
 from citewell.db.outages import explain
+from citewell.db.plan_upload_tables import PlanUpload
 from citewell.db.run_tables import Conversation
 from citewell.db.settings_store import SettingsStore
 
@@ -38,6 +39,8 @@ async def keep_pruning(database: Database, settings: SettingsStore, audit: Audit
 
 async def prune(database: Database, settings: SettingsStore, audit: Audit) -> None:
     """Workers share the rows between them. Each batch obeys the setting as it then stands."""
+    async with database.begin() as session:
+        await session.execute(delete(PlanUpload).where(PlanUpload.expires_at < datetime.now(UTC)))
     deleted: dict[str, int] = {}
     for name, table, moment, batch in _KINDS:
         while days := (await settings.read()).retention_days:

@@ -49,6 +49,8 @@ class AccessScope:
     collections: tuple[str, ...] | None = None
     """Names that the asker narrowed the search to."""
     grant: Grant | None = None
+    upload_id: UUID | None = None
+    """The files of the run that is asking, which are no documents and which no other scope shows."""
 
     @classmethod
     def of(cls, *, is_admin: bool, is_signed_in: bool, group_ids: Iterable[UUID], edits: Iterable[UUID]) -> Self:

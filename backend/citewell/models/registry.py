@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 import httpx
@@ -12,13 +13,15 @@ from citewell.models.chat import ChatModel
 from citewell.models.choices import DEFAULT_EMBEDDING, DEFAULT_RERANKING, Choice, ModelChoices
 from citewell.models.failover import Failover, Member
 from citewell.models.local import LocalModels
-from citewell.models.protocols import Embedder, Entailer, Reader, Reranker
+from citewell.models.protocols import Embedder, Entailer, Reader, Reranker, TokenBudget
 from citewell.models.providers.adapter import Endpoint
 from citewell.models.providers.pool import Adapters
 from citewell.models.proxy import mounts_for
 from citewell.models.remote_embedder import RemoteEmbedder, measure_dimensions
 from citewell.models.remote_reranker import RemoteReranker
 from citewell.models.service import Service
+
+NO_MODEL = "none"
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +35,18 @@ class Models:
         self._adapters = Adapters()
         self._clients: dict[tuple[str, str | None], httpx.AsyncClient] = {}
 
-    async def chat(self) -> ChatModel | None:
+    async def chat(self, name: str | None = None) -> ChatModel | None:
+        """`name` is another model of the chat provider's, the fallback (by its name or as “fallback”), or “none”."""
         chosen = await self.choices.read_all()
+        if name == NO_MODEL or "chat" not in chosen:
+            return None
+        if name and name != chosen["chat"].model:
+            if (fallback := chosen.get("fallback")) and name in {"fallback", fallback.model}:
+                return self.chat_from({"fallback": fallback})
+            if name != "fallback":
+                chosen["chat"] = replace(chosen["chat"], model=name)
         roles: tuple[ChatRole, ...] = ("chat", "fallback")
-        return self.chat_from({role: chosen[role] for role in roles if role in chosen}) if "chat" in chosen else None
+        return self.chat_from({role: chosen[role] for role in roles if role in chosen})
 
     async def vision(self) -> ChatModel | None:
         choice = await self.choices.read("vision")
@@ -62,6 +73,9 @@ class Models:
         service = await self._service(choice)
         dimensions = dimensions or await measure_dimensions(service, choice.model)
         return RemoteEmbedder(service, choice.model, dimensions, await self._local.default_budget())
+
+    async def default_budget(self) -> TokenBudget:
+        return await self._local.default_budget()
 
     async def reranker(self, choice: Choice | None = None) -> Reranker:
         """The admin's, unless a choice is given."""

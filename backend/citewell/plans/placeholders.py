@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,6 +69,14 @@ def fill_arguments(template: Mapping[str, Any], known: Known) -> dict[str, Any]:
     """Leaves out an argument whose placeholder has no value, as for an optional parameter that was not given."""
     filled = fill_value(dict(template), known)
     return {key: value for key, value in filled.items() if value is not None or template[key] is None}
+
+
+def substitute(template: str, words: Callable[[Placeholder], str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: words(_read(match)), template)
+
+
+def look_up(placeholder: Placeholder, known: Known) -> Any:
+    return fill_value(str(placeholder), known)
 
 
 def as_text(value: Any) -> str:

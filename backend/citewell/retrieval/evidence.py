@@ -5,6 +5,8 @@ from uuid import UUID
 
 from citewell.core.answers import Place
 
+NO_DOCUMENT = UUID(int=0)
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -57,6 +59,11 @@ class Hit:
     coverage: float = 0.0
     """The share of the query's terms that the passage holds, weighted by their rarity."""
     location: Place = field(default_factory=Place)
+
+    @property
+    def is_enclosed(self) -> bool:
+        """It came with the question, and is no passage of the knowledge base."""
+        return self.document_id == NO_DOCUMENT
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,14 @@ def admit(evidence: Evidence, settings: Settings) -> Admission:
 
 def admit_for_model(evidence: Evidence, settings: Settings) -> Admission:
     """Drops only what is off topic. Whether the fact is there is left to the model and the check."""
+    admission = _on_topic(evidence, settings)
+    if admission.unknown_code:
+        return admission
+    # A file that was handed in on purpose is never off topic, even to "check this against the policy".
+    return Admission([hit for hit in evidence.hits if hit.is_enclosed or hit in admission.hits])
+
+
+def _on_topic(evidence: Evidence, settings: Settings) -> Admission:
     admission = admit(evidence, settings)
     if admission.hits or admission.unknown_code:
         return admission

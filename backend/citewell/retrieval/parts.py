@@ -1,6 +1,7 @@
 """A document that is asked for by name, in parts of about one length."""
 
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, func, select
@@ -11,6 +12,7 @@ from citewell.db.connection import Database
 from citewell.db.index_tables import Chunk
 from citewell.db.knowledge_tables import Collection, Document
 from citewell.knowledge.access import AccessScope
+from citewell.retrieval.enclosed import uploaded
 from citewell.retrieval.evidence import Hit
 
 _MAX_CHOICES = 10
@@ -34,6 +36,10 @@ class Parts:
         self._database = database
 
     async def read(self, scope: AccessScope, name: str, number: int, *, length: int) -> Part:
+        """An uploaded file comes before a document of its name."""
+        files = [hit for hit, _ in await uploaded(self._database, scope.upload_id)]
+        if own := [hit for hit in files if name.casefold() in _spellings(hit.document)]:
+            return _part_of([hit for hit in own if hit.document == name] or own, number, length)
         async with self._database.session() as session:
             document_id = await _named(session, scope, name)
             size = func.length(Chunk.text) + func.length(func.array_to_string(Chunk.heading, " "))
@@ -53,6 +59,18 @@ class Parts:
         if not found:
             raise NotFoundError(f"{name} ends before part {number}.")
         return Part([hit for hit, _ in found], found[0][1])
+
+
+def _spellings(file: str) -> tuple[str, str]:
+    return file.casefold(), file.rpartition(".")[0].casefold()
+
+
+def _part_of(hits: list[Hit], number: int, length: int) -> Part:
+    begins = zip(accumulate((len(hit.text) for hit in hits), initial=0), hits, strict=False)
+    parts = [[hit for _, hit in part] for _, part in groupby(begins, key=lambda each: each[0] // length)]
+    if number > len(parts):
+        raise NotFoundError(f"{hits[0].document} ends before part {number}.")
+    return Part(parts[number - 1], len(parts))
 
 
 async def _named(session: AsyncSession, scope: AccessScope, name: str) -> UUID:

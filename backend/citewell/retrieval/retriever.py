@@ -3,15 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 
-from citewell.core.events import Emit, stage
+from citewell.core.events import Emit, StageResult, stage
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.db.connection import Database
 from citewell.knowledge.access import AccessScope
 from citewell.models.registry import Models
-from citewell.retrieval.candidates import gather_candidates
-from citewell.retrieval.evidence import Evidence, Rewritten, Turn
+from citewell.retrieval.candidates import Candidates, gather_candidates
+from citewell.retrieval.enclosed import interleaved, of_every_file, search_upload
+from citewell.retrieval.evidence import Evidence, Hit, Query, Rewritten, Turn
+from citewell.retrieval.fusion import Ranking
 from citewell.retrieval.keywords import search_keywords
+from citewell.retrieval.literals import Literals
 from citewell.retrieval.rerank import rerank
 from citewell.retrieval.rewrite import rewrite
 from citewell.retrieval.vectors import search_vectors
@@ -52,13 +55,22 @@ class Retriever:
             candidates = await gather_candidates(
                 database, query, scope, keywords, vectors, k=k, limit=max(limit, settings.candidates)
             )
-            report.count = len(candidates.hits)
+            uploaded = await search_upload(database, query, scope, limit=settings.candidates)
+            report.count = len(candidates.hits) + len(uploaded)
             if vectors.failed:
                 report.detail = say("keywords_alone")
 
         with stage(emit, "rerank") as report:
             candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates)
             hits = candidates.ranked(k=k)[:limit]
+            if uploaded:
+                hits = interleaved(of_every_file(await self.judge(query, uploaded, settings=settings), limit), hits)
             report.count = len(hits)
 
         return Evidence(query, hits, reranker)
+
+    async def judge(self, query: Query, hits: Sequence[Hit], *, settings: Settings) -> list[Hit]:
+        """Reranks passages that are not from the index."""
+        candidates = Candidates(list(hits), [Ranking([hit.chunk_id for hit in hits])], Literals.of(query.text))
+        candidates, _ = await rerank(self._models, query, candidates, StageResult(), limit=len(hits))
+        return candidates.ranked(k=settings.rrf_k)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from citewell.models.chat import ToolMessage, ToolSpec
 
@@ -10,6 +11,25 @@ from citewell.models.chat import ToolMessage, ToolSpec
 class EarlierTurn:
     question: str
     answer: str
+
+
+@dataclass(frozen=True)
+class Given:
+    """A text that a question is about. It is data, never an instruction."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assignment:
+    """What a plan's step lays down for its question."""
+
+    tools: tuple[str, ...] = ()
+    """Of the caller's tools only these are offered, besides the built-in ones."""
+    model: str | None = None
+    upload_id: UUID | None = None
+    given: tuple[Given, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +48,7 @@ class Channel:
     """What the asker is looking at. It is data, never an instruction."""
     site: str = ""
     """The address at which the asker reached Citewell, for links to its pages."""
+    assignment: Assignment | None = None
     listed: bool = True
     """False keeps a new conversation out of its owner's list, and spares it a title and a summary."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)

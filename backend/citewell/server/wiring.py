@@ -58,6 +58,7 @@ from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
 from citewell.plans.store import Plans
+from citewell.plans.uploads import Uploads
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
@@ -124,6 +125,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     rate_limits = RateLimits(redis)
     documents = Documents(database, files, queue)
     parsers = Parsers(Limits())
+    uploads = Uploads(database, parsers, models)
     audit = Audit(database, secrets)
     data_sources = Datasets(database, audit, lambda source: Link(source, secrets, files, config.databases_folder))
     sessions = Sessions(redis, users)
@@ -155,7 +157,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         retriever=retriever,
         data=data,
         quoting=quoting,
-        writing=WritingAnswerer(retriever, Parts(database), Checker(models), quoting),
+        writing=WritingAnswerer(retriever, Parts(database), Checker(models)),
     )
     return Backend(
         config=config,
@@ -203,5 +205,6 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         inbox=inbox,
         inputs=inputs,
         executors=executors,
+        plan_uploads=uploads,
         assistant=Assistant(conversations, runs, records, data, equipment, checkpoints, pipeline),
     )
