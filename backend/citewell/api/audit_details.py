@@ -12,7 +12,7 @@ _HARMLESS = {
     *("collection", "collections", "visibility", "ids", "userIds", "documentId", "dateOrder", "decimalMark"),
     *("provider", "model", "allowedTables", "allowedColumns", "deniedColumns"),
     *("risk", "names", "operations", "method"),
-    *("origins", "dataSources", "tools"),
+    *("origins", "dataSources", "tools", "serviceGroup", "toolName"),
 }
 _ADDRESSES = {"baseUrl", "location", "issuer"}
 """Harmless once they have been accepted, and up to any query."""

@@ -36,6 +36,7 @@ from citewell.knowledge.documents import Documents
 from citewell.knowledge.embedding import EmbeddingModel
 from citewell.knowledge.originals import Originals
 from citewell.models.registry import Models
+from citewell.plans.editing import PlanEditing
 from citewell.plans.store import Plans
 from citewell.plans.uploads import Uploads
 from citewell.runs.conversations import Conversations
@@ -100,4 +101,5 @@ class Backend:
     assistant: Assistant
     widgets: Widgets
     plans: Plans
+    plan_editing: PlanEditing
     plan_uploads: Uploads

@@ -22,6 +22,7 @@ from citewell.api.logs import AuditLogController, SystemLogController
 from citewell.api.oidc import SignOnController, SsoSettingsController
 from citewell.api.plan_runs import PlanRunController
 from citewell.api.plan_uploads import upload_plan_files
+from citewell.api.plans import PlanController, RunnablePlanController
 from citewell.api.portal import portal
 from citewell.api.profile import ProfileController
 from citewell.api.search import SearchController
@@ -57,6 +58,8 @@ def api_router() -> Router:
             DataSourceController,
             ToolController,
             ToolServiceController,
+            PlanController,
+            RunnablePlanController,
             UserController,
             GroupController,
             SettingsController,

@@ -43,14 +43,19 @@ async def extract_json(model: ChatModel, messages: Sequence[Message], schema: di
 
 
 async def extract_as(
-    model: ChatModel, messages: Sequence[Message], schema: dict[str, Any], convert: Callable[[Any], Value]
+    model: ChatModel,
+    messages: Sequence[Message],
+    schema: dict[str, Any],
+    convert: Callable[[Any], Value],
+    *,
+    task: str = _RULES,
 ) -> Value:
     """`convert` gets the parsed JSON, and the model gets the message of any ValueError that it raises."""
     is_wrapped = schema.get("type") != "object"
     asked = json.dumps(_wrapped(schema) if is_wrapped else schema, ensure_ascii=False)
     # One system message, since some chat templates take no more.
     wishes = [message.text for message in messages if isinstance(message, SystemMessage)]
-    rules = SystemMessage("\n\n".join([_RULES, *wishes, f"Schema: {asked}"]))
+    rules = SystemMessage("\n\n".join([task, *wishes, f"Schema: {asked}"]))
     opening = [rules, *(message for message in messages if not isinstance(message, SystemMessage))]
     meter, room = TokenMeter(), reply_room(model.context_tokens)
     if (spare := model.context_tokens - room - meter.estimate(opening)) < 0:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from citewell.core.errors import InvalidInputError, TooLargeError
-from citewell.plans.definition import Step
+from citewell.plans.definition import ResultTemplate, Step
 
 MAX_FILLED = 1_000_000
+FILES = "files"
+"""A run's uploads, unless a parameter or a step has this name."""
 WHOLE = "*"
 """As in `<<step.*>>`: the step's value, where `<<step>>` is its text."""
 
@@ -46,6 +48,10 @@ def find(template: Any) -> list[Placeholder]:
 def in_step(step: Step) -> list[Placeholder]:
     defaults = [each.default for each in step.fields]
     return find([step.ask, step.instructions, step.arguments, step.parameters, step.form, step.description, defaults])
+
+
+def in_result(result: ResultTemplate | None) -> list[Placeholder]:
+    return find([result.text, result.value]) if result else []
 
 
 def dependencies(steps: Sequence[Step]) -> dict[str, list[str]]:

@@ -57,7 +57,9 @@ from citewell.knowledge.originals import Originals
 from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
+from citewell.plans.editing import PlanEditing
 from citewell.plans.store import Plans
+from citewell.plans.suggesting import Suggesting
 from citewell.plans.uploads import Uploads
 from citewell.retrieval.parts import Parts
 from citewell.retrieval.retriever import Retriever
@@ -157,6 +159,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         retriever=retriever,
         data=data,
         quoting=quoting,
+        suggest=Suggesting(plans).answer,
         writing=WritingAnswerer(retriever, Parts(database), Checker(models)),
     )
     return Backend(
@@ -178,6 +181,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         groups=Groups(database),
         widgets=Widgets(database, secrets),
         plans=plans,
+        plan_editing=PlanEditing(database, toolbox),
         audit=audit,
         sessions=sessions,
         sso=SingleSignOn(SsoSettingsStore(database, secrets, config.base_path), redis, Identities(database)),
