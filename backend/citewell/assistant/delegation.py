@@ -1,10 +1,10 @@
-"""Parts of a question that plans took on. Their results become its sources, and their grounds its own."""
+"""Parts of a question that plans took on. What they cite becomes its sources."""
 
 import asyncio
 import json
 import logging
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from uuid import UUID
 
 from msgspec.structs import replace
@@ -16,13 +16,12 @@ from citewell.assistant.sources import Handover, Source, Sources
 from citewell.core.answers import Citation, Reply
 from citewell.core.sentences import sentence_spans
 from citewell.models.chat import ToolCall
-from citewell.runs.grounds import Grounds
-from citewell.runs.live import LiveRun
-from citewell.tools.errands import Report
+from citewell.tools.errands import Cancel, Report
 
 _MARKER = re.compile(r"(?<!\\)\[(\d{1,3})\]")
 _LONGEST_PART = 8000
 _ROWS_LENGTH = 4000
+_SHARE_OF_TIME = 0.85
 
 logger = logging.getLogger(__name__)
 
@@ -30,29 +29,28 @@ logger = logging.getLogger(__name__)
 class Delegation:
     """For one question."""
 
-    def __init__(self, run: LiveRun, sources: Sources, budget: Budget) -> None:
-        self.run_id = run.id
-        self._run = run
+    leaves_it_running = False
+
+    def __init__(self, sources: Sources, budget: Budget) -> None:
         self._sources = sources
         self._budget = budget
-        self._cancels: list[Callable[[], Awaitable[None]]] = []
+        self._cancels: list[Cancel] = []
 
     @property
-    def seconds_left(self) -> float:
-        return self._budget.seconds_left - self._budget.reserve
+    def seconds(self) -> float:
+        """Less than the question has, so that a plan which runs out of time is still heard."""
+        return (self._budget.seconds_left - self._budget.reserve) * _SHARE_OF_TIME
 
-    async def began(self, run_id: UUID, cancel: Callable[[], Awaitable[None]]) -> None:
+    async def began(self, run_id: UUID, cancel: Cancel) -> None:
         self._cancels.append(cancel)
 
     async def cancel(self) -> None:
-        """Also those that wait for a person, whose calls have returned."""
-        for error in filter(None, await asyncio.gather(*(each() for each in self._cancels), return_exceptions=True)):
-            logger.warning("A plan of the stopped run %s could not be cancelled: %r", self.run_id, error)
+        """Those that wait for a person. The others end with their calls."""
+        for result in await asyncio.gather(*(each() for each in self._cancels), return_exceptions=True):
+            if isinstance(result, Exception):
+                logger.warning("A plan of a stopped question could not be cancelled: %r", result)
 
-    def take(self, call: ToolCall, report: Report, grounds: Grounds) -> str:
-        self._run.documents |= grounds.documents
-        self._run.data.relayed |= grounds.documents
-        self._run.data.read |= grounds.data
+    def take(self, call: ToolCall, report: Report) -> str:
         if report.status != "completed":
             handover = Handover(report.standing)
             return prompts.listed([self._sources.add_result(call, report.standing, ok=False, handover=handover)])

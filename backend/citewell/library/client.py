@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from os import PathLike
 from pathlib import Path
@@ -12,10 +12,11 @@ from uuid import UUID
 import httpx
 import msgspec
 
-from citewell.core.answers import Answer
+from citewell.core.answers import Answer, Citation
 from citewell.core.errors import CitewellError, InvalidInputError, UnavailableError
 from citewell.core.events import Event, FinalEvent
 from citewell.core.hits import SearchHit
+from citewell.core.results import ResultTable
 from citewell.core.shapes import Page, Shape
 from citewell.core.waiting import PendingInput
 from citewell.library.images import ImageSource, read_images
@@ -46,6 +47,22 @@ class Document(Shape, frozen=True):
     status: Literal["queued", "processing", "ready", "failed"]
     error: str | None
     warning: str | None
+
+
+class PlanResult(Shape, frozen=True):
+    text: str
+    value: Any
+    citations: list[Citation]
+    table: ResultTable | None
+
+
+class PlanRun(Shape, frozen=True):
+    id: UUID
+    status: Literal["queued", "running", "waiting", "completed", "failed", "cancelled"]
+    result: PlanResult | None
+    """None until it is completed."""
+    pending: list[PendingInput]
+    error: str | None
 
 
 class _Problem(Shape, frozen=True):
@@ -114,6 +131,29 @@ class Client:
         await self._call(
             PendingInput, "POST", f"/inputs/{UUID(str(input_id))}", json={"accept": accept, "value": value}
         )
+
+    async def run_plan(
+        self,
+        tool_name: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        service_group: str = "default",
+        wait: bool = True,
+    ) -> PlanRun:
+        """Returns when it has ended or waits for someone, or after the server's longest wait. See its status."""
+        body = {"toolName": tool_name, "serviceGroup": service_group, "parameters": parameters or {}, "wait": wait}
+        headers = {"Content-Type": "application/json"}
+        return await self._call(PlanRun, "POST", "/plans/runs", content=msgspec.json.encode(body), headers=headers)
+
+    async def plan_run(self, run_id: UUID, *, wait: float = 0) -> PlanRun:
+        """Waits that many seconds at most for it to end, or to wait for someone."""
+        now = asyncio.get_running_loop().time
+        until = now() + wait
+        while True:
+            run = await self._call(PlanRun, "GET", f"/plans/runs/{UUID(str(run_id))}")
+            if run.status not in {"queued", "running"} or now() >= until:
+                return run
+            await asyncio.sleep(_POLL_SECONDS)
 
     async def search(self, query: str, *, collections: Sequence[str] | None = None, limit: int = 10) -> list[SearchHit]:
         body = {"query": query, "collections": collections, "limit": limit}

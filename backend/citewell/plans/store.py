@@ -1,6 +1,7 @@
 """Reading plans: which of them a caller may run, and what a version says."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -12,6 +13,7 @@ from citewell.core.errors import NotFoundError
 from citewell.core.shapes import Page, Shape
 from citewell.core.text import storable
 from citewell.db.connection import Database
+from citewell.db.knowledge_tables import Visibility
 from citewell.db.paging import Window, fetch_page
 from citewell.db.plan_tables import Plan, PlanVersion
 from citewell.knowledge.access import AccessScope
@@ -29,6 +31,8 @@ class SavedPlan:
     definition: PlanDefinition
     published: bool
     as_tool: bool
+    visibility: Visibility = "signed-in"
+    group_ids: Sequence[UUID] = ()
 
 
 class RunnablePlan(Shape, frozen=True):
@@ -70,6 +74,9 @@ class Plans:
         """Those that are published as tools, oldest first: for this caller, or with None for anyone."""
         query = latest().where(Plan.published, Plan.as_tool, _may_run(caller.scope) if caller else true())
         return await self._saved(query.order_by(Plan.created_at, Plan.id))
+
+    async def published(self, caller: Caller) -> list[SavedPlan]:
+        return await self._saved(listed(None).where(Plan.published, _may_run(caller.scope)))
 
     async def all(self) -> list[SavedPlan]:
         """Whoever they are for."""
@@ -114,7 +121,8 @@ def definition_of(version: PlanVersion) -> PlanDefinition:
 
 
 def saved(plan: Plan, version: PlanVersion) -> SavedPlan:
-    return SavedPlan(plan.id, version.number, definition_of(version), plan.published, plan.as_tool)
+    publication = plan.published, plan.as_tool, plan.visibility, plan.group_ids
+    return SavedPlan(plan.id, version.number, definition_of(version), *publication)
 
 
 def runnable(plan: SavedPlan) -> RunnablePlan:

@@ -18,7 +18,7 @@ from citewell.db.knowledge_tables import Visibility
 from citewell.db.tool_tables import Review, ToolEntry
 from citewell.knowledge.audiences import check_audience, existing_groups
 from citewell.tools.built_in import BUILT_IN
-from citewell.tools.offers import Audience, Offer, Origin, ToolProblem
+from citewell.tools.offers import Offer, Origin, ToolProblem
 from citewell.tools.services.calling import operation_of
 from citewell.tools.services.http_definition import HttpDefinition
 from citewell.tools.services.store import ServiceInfo, Services
@@ -34,6 +34,7 @@ class ToolInfo(Shape, frozen=True, kw_only=True):
     source: str
     """The name of its service, server or module."""
     service_id: UUID | None
+    plan_id: UUID | None
     request: str | None
     """An HTTP tool's method and path."""
     definition: HttpDefinition | None
@@ -112,7 +113,7 @@ class ToolCatalog:
         return {name: Switched(offer, None) for name, offer in BUILT_IN.items()} | tools, problems
 
     async def _described(self, tools: list[Switched]) -> list[ToolInfo]:
-        ids = list({group_id for each in tools if each.entry for group_id in each.entry.group_ids})
+        ids = list({group_id for each in tools for group_id in each.audience.group_ids})
         async with self._database.session() as session:
             groups = dict((await session.execute(select(Group.id, Group.name).where(among(Group.id, ids)))).all())
             usage = await usage_of(session, [each.offer.name for each in tools])
@@ -144,9 +145,6 @@ def _switch(offer: Offer, entry: ToolEntry, change: ToolChange, group_ids: list[
 def _describe(switched: Switched, groups: dict[UUID, str], usage: ToolUsage) -> ToolInfo:
     offer, entry = switched.offer, switched.entry
     binding = operation_of(entry).binding if entry and offer.origin == "http" else None
-    audience = offer.audience or Audience("public" if offer.origin == "built-in" else "private", [])
-    if entry:
-        audience = Audience(entry.visibility, [groups[each] for each in entry.group_ids if each in groups])
     return ToolInfo(
         name=offer.name,
         description=offer.tool.spec.description,
@@ -154,14 +152,15 @@ def _describe(switched: Switched, groups: dict[UUID, str], usage: ToolUsage) -> 
         origin=offer.origin,
         source=offer.source,
         service_id=offer.service_id,
+        plan_id=offer.plan_id,
         request=f"{binding['method']} {binding['path'] or '/'}" if binding else None,
         definition=msgspec.json.decode(entry.definition, type=HttpDefinition) if entry and entry.definition else None,
         enabled=switched.enabled,
         review=switched.review,
         risk=switched.tool.risk,
         least_risk=offer.least_risk,
-        visibility=audience.visibility,
-        groups=sorted(audience.groups, key=str.casefold),
+        visibility=switched.audience.visibility,
+        groups=sorted((groups[each] for each in switched.audience.group_ids if each in groups), key=str.casefold),
         exposed=switched.exposed,
         usage=usage,
     )

@@ -2,25 +2,25 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 from uuid import UUID
 
 from citewell.core.answers import Citation
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
+from citewell.db.run_tables import RunStatus
 from citewell.models.chat import ToolCall
 from citewell.runs.callers import Caller
 from citewell.runs.channels import Channel
-from citewell.runs.grounds import Grounds
 
-ReportStatus = Literal["queued", "running", "waiting", "completed", "failed", "cancelled"]
+Cancel = Callable[[], Awaitable[object]]
 
 
 class Report(Shape, frozen=True, kw_only=True):
     """How that run stands."""
 
     run_id: UUID
-    status: ReportStatus
+    status: RunStatus
     url: str
     standing: str
     """One line of Markdown that says so, and where to look or answer."""
@@ -30,20 +30,26 @@ class Report(Shape, frozen=True, kw_only=True):
     citations: Sequence[Citation] = ()
     table: ResultTable | None = None
 
+    @property
+    def has_failed(self) -> bool:
+        return self.status in {"failed", "cancelled"}
+
 
 class Principal(Protocol):
     """Whoever waits for the run."""
 
     @property
-    def run_id(self) -> UUID | None: ...
+    def seconds(self) -> float:
+        """For which it can wait."""
 
     @property
-    def seconds_left(self) -> float | None:
-        """Of a time budget that the run must keep within."""
+    def leaves_it_running(self) -> bool:
+        """Otherwise the run must end within those seconds."""
 
-    async def began(self, run_id: UUID, cancel: Callable[[], Awaitable[None]]) -> None: ...
+    async def began(self, run_id: UUID, cancel: Cancel) -> None:
+        """Told of a run that may outlive the call."""
 
-    def take(self, call: ToolCall, report: Report, grounds: Grounds) -> str:
+    def take(self, call: ToolCall, report: Report) -> str:
         """Gives the call's result."""
 
 

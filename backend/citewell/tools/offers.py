@@ -20,7 +20,7 @@ Origin = Literal["built-in", "python", "shell", "stdio", "http", "mcp", "a2a", "
 @dataclass(frozen=True)
 class Audience:
     visibility: Visibility
-    groups: Sequence[str]
+    group_ids: Sequence[UUID]
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Offer:
     service_id: UUID | None = None
     audience: Audience | None = None
     """Of a tool that has no switches, because its provider decides whom it is offered to."""
+    plan_id: UUID | None = None
 
     @property
     def name(self) -> str:

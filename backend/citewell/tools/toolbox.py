@@ -12,7 +12,7 @@ from citewell.db.tool_tables import Review, ToolEntry, ToolService
 from citewell.knowledge.access import AccessScope
 from citewell.runs.callers import Caller
 from citewell.tools.built_in import BUILT_IN
-from citewell.tools.offers import Offer, Provided, Provider, ToolProblem
+from citewell.tools.offers import Audience, Offer, Provided, Provider, ToolProblem
 from citewell.tools.services.calling import Calling
 from citewell.tools.tool import Tool
 
@@ -39,6 +39,12 @@ class Switched:
     def enabled(self) -> bool:
         chosen = self.entry.enabled if self.entry else None
         return (self.offer.enabled if chosen is None else chosen) and not self.review
+
+    @property
+    def audience(self) -> Audience:
+        if self.entry:
+            return Audience(self.entry.visibility, self.entry.group_ids)
+        return self.offer.audience or Audience("public" if self.offer.origin == "built-in" else "private", [])
 
     @property
     def exposed(self) -> bool:

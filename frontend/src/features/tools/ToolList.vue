@@ -13,6 +13,7 @@ import SearchField from '@/design/SearchField.vue'
 import ToolAccessDialog from './ToolAccessDialog.vue'
 import ToolPanel from './ToolPanel.vue'
 import ToolRow from './ToolRow.vue'
+import { hasSwitches } from './words'
 
 const props = defineProps<{ tools: ToolInfo[] }>()
 
@@ -28,7 +29,7 @@ const found = computed(() => {
     words.every((word) => `${name} ${description} ${source}`.toLowerCase().includes(word)),
   )
 })
-const changeable = computed(() => found.value.filter(({ origin }) => origin !== 'built-in'))
+const changeable = computed(() => found.value.filter(hasSwitches))
 
 watch([typed, () => props.tools.length], () => (offset.value = 0))
 </script>

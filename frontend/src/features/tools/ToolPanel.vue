@@ -12,7 +12,7 @@ import DefinitionDialog from './DefinitionDialog.vue'
 import ToolAccessDialog from './ToolAccessDialog.vue'
 import { useToolbox } from './toolbox'
 import ToolTrial from './ToolTrial.vue'
-import { useToolWords } from './words'
+import { hasSwitches, useToolWords } from './words'
 
 const props = defineProps<{ tool: ToolInfo }>()
 defineEmits<{ close: [] }>()
@@ -53,7 +53,10 @@ function askToDelete() {
         <dd>{{ value }}</dd>
       </template>
     </dl>
-    <div v-if="tool.origin !== 'built-in'" class="actions row">
+    <p v-if="tool.planId">
+      <RouterLink :to="{ name: 'plans', query: { plan: tool.planId } }">{{ t('tools.openPlan') }}</RouterLink>
+    </p>
+    <div v-if="hasSwitches(tool)" class="actions row">
       <NButton @click="editing = 'access'">{{ t('tools.access.change') }}</NButton>
       <NButton v-if="tool.definition" @click="editing = 'definition'">{{ t('tools.definition.edit') }}</NButton>
       <NButton v-if="tool.origin === 'http'" @click="askToDelete">{{ t('common.delete') }}</NButton>

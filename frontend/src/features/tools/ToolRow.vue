@@ -43,6 +43,7 @@ async function turn(enabled: boolean) {
     </div>
     <div class="switch muted small">
       <template v-if="tool.origin === 'built-in'">{{ t('tools.alwaysOn') }}</template>
+      <template v-else-if="tool.origin === 'plan'">{{ t('tools.published') }}</template>
       <NSwitch
         v-else
         :value="tool.enabled"

@@ -6,6 +6,9 @@ import { useNameList } from '@/features/people/audience'
 export const RISKS = ['low', 'medium', 'high'] as const
 export const RISK_COLOURS = { low: 'muted', medium: 'warning', high: 'danger' }
 
+/** A built-in tool is always on, and a plan's audience is chosen where it is published. */
+export const hasSwitches = ({ origin }: ToolInfo) => origin !== 'built-in' && origin !== 'plan'
+
 export function useToolWords() {
   const { t } = useI18n()
   const list = useNameList()

@@ -1,6 +1,7 @@
 import { api, unwrap } from '@/api/client'
 import type { components } from '@/api/schema'
 import { appUrl } from '@/basePath'
+import { hasSwitches } from '@/features/tools/words'
 
 export type Widget = components['schemas']['WidgetInfo']
 export type WidgetWithSecret = components['schemas']['WidgetWithSecret']
@@ -21,6 +22,6 @@ export async function fetchGrantable() {
   return {
     collections: collections.items,
     dataSources: dataSources.items,
-    tools: tools.items.filter(({ origin }) => origin !== 'built-in'),
+    tools: tools.items.filter(hasSwitches),
   }
 }
