@@ -15,15 +15,16 @@ def upgrade() -> None:
     op.create_foreign_key("fk_runs_parent_id", "runs", "runs", ["parent_id"], ["id"], ondelete="CASCADE")
     op.create_index("ix_runs_parent_id", "runs", ["parent_id"])
     op.create_index("ix_runs_heartbeat_at", "runs", ["heartbeat_at"], postgresql_where=sa.text("status = 'running'"))
+    op.alter_column("run_inputs", "fields", type_=sa.JSON)
     op.create_table(
         "plan_runs",
         sa.Column("id", sa.Uuid, nullable=False),
         sa.Column("plan_id", sa.Uuid, nullable=False),
         sa.Column("version", sa.Integer, nullable=False),
-        sa.Column("definition", sa.JSON, nullable=False),
         sa.Column("parameters", sa.JSON, nullable=False),
         sa.Column("upload_key", sa.Text),
         sa.Column("caller", JSONB, nullable=False),
+        sa.Column("asker", sa.Text),
         sa.Column("holder", sa.Text, nullable=False),
         sa.Column("sealed", sa.Text),
         sa.Column("told_in", sa.Uuid),

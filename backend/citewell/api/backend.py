@@ -37,6 +37,9 @@ from citewell.knowledge.embedding import EmbeddingModel
 from citewell.knowledge.originals import Originals
 from citewell.models.registry import Models
 from citewell.plans.editing import PlanEditing
+from citewell.plans.running.engine import Engine
+from citewell.plans.running.records import PlanRecords
+from citewell.plans.running.runs import PlanRuns
 from citewell.plans.store import Plans
 from citewell.plans.uploads import Uploads
 from citewell.runs.conversations import Conversations
@@ -101,5 +104,8 @@ class Backend:
     assistant: Assistant
     widgets: Widgets
     plans: Plans
+    plan_runs: PlanRuns
+    plan_records: PlanRecords
+    plan_engine: Engine
     plan_editing: PlanEditing
     plan_uploads: Uploads

@@ -58,12 +58,10 @@ class Checkpoints:
 
     def pause(self, asked: Asked, paused: Paused, run: LiveRun, settings: Settings) -> Reply:
         if asked.channel.can_wait:
-            account, visitor = asked.caller.account, asked.caller.visitor
-            asker = account.username if account else visitor.label if visitor else None
             # The standard library's encoder, because a model may have written a lone surrogate.
-            run.pause = Pause(json.dumps(msgspec.to_builtins(self._checkpoint(asked, paused))), asker)
+            run.pause = Pause(json.dumps(msgspec.to_builtins(self._checkpoint(asked, paused))), asked.caller.label)
         lines = (say(_WAITS.get(each.kind, "waits_client"), name=as_text(each.name)) for each in paused.requests)
-        pending = [_pending(request, settings) for request in paused.requests]
+        pending = [pending_for(request, settings) for request in paused.requests]
         return Reply("needs_input", " ".join(dict.fromkeys(lines)), [], [], pending=pending)
 
     async def restore(self, saved: Checkpoint, run: LiveRun) -> Asked:
@@ -103,7 +101,7 @@ class Checkpoints:
         )
 
 
-def _pending(request: InputRequest, settings: Settings) -> PendingInput:
+def pending_for(request: InputRequest, settings: Settings) -> PendingInput:
     wait = timedelta(hours=settings.approval_hours)
     expires_at = datetime.now(UTC) + (min(wait, CLIENT_TOOL_WAIT) if request.kind == "client" else wait)
     return PendingInput(

@@ -1,4 +1,4 @@
-"""The tools that reach the knowledge base, outside any question, for an admin to try."""
+"""The tools that reach the knowledge base, outside any question: for an admin to try, or as a plan's step."""
 
 from collections.abc import Sequence
 
@@ -20,11 +20,13 @@ class KnowledgeTrials:
         self._parts = parts
         self._settings = settings
 
-    async def tool(self, name: str, scope: AccessScope) -> Tool | None:
-        sources, settings = Sources(), await self._settings.read()
+    async def tool(self, name: str, scope: AccessScope, into: Sources | None = None) -> Tool | None:
+        sources, settings = Sources() if into is None else into, await self._settings.read()
 
         def present(hits: Sequence[Hit]) -> str:
             return listed([sources.add_passage(hit) for hit in hits])
 
-        tools = KnowledgeTools(self._retriever, self._parts, scope, settings, present, MAX_RESULT_LENGTH // 2, set())
+        tools = KnowledgeTools(
+            self._retriever, self._parts, scope, settings, present, MAX_RESULT_LENGTH // 2, sources.documents
+        )
         return next((tool for tool in tools.all() if tool.spec.name == name), None)

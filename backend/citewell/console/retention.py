@@ -4,7 +4,7 @@ import asyncio
 import logging
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, exists, select
 
 from citewell.accounts.audit import Audit
 from citewell.db.account_tables import AuditRecord
@@ -12,7 +12,7 @@ from citewell.db.connection import Database
 from citewell.db.log_tables import SystemRecord
 from citewell.db.outages import explain
 from citewell.db.plan_upload_tables import PlanUpload
-from citewell.db.run_tables import Conversation
+from citewell.db.run_tables import Conversation, Run
 from citewell.db.settings_store import SettingsStore
 
 _PAUSE_SECONDS = 30
@@ -24,6 +24,12 @@ _KINDS = (
 )
 
 logger = logging.getLogger(__name__)
+
+
+def _spared(table: object) -> list[ColumnElement[bool]]:
+    """A plan's run lies in a conversation of its own, and may wait for longer than conversations are kept."""
+    goes_on = Run.conversation_id == Conversation.id, Run.is_plan, Run.result.is_(None)
+    return [~exists().where(*goes_on)] if table is Conversation else []
 
 
 async def keep_pruning(database: Database, settings: SettingsStore, audit: Audit) -> None:
@@ -46,7 +52,13 @@ async def prune(database: Database, settings: SettingsStore, audit: Audit) -> No
         while days := (await settings.read()).retention_days:
             # By the hour, so that this leaves few entries of its own.
             limit = (datetime.now(UTC) - timedelta(days=days)).replace(minute=0, second=0, microsecond=0)
-            old = select(table.id).where(moment < limit).limit(batch).with_for_update(skip_locked=True).cte()
+            old = (
+                select(table.id)
+                .where(moment < limit, *_spared(table))
+                .limit(batch)
+                .with_for_update(skip_locked=True)
+                .cte()
+            )
             async with database.begin() as session:
                 removal = delete(table).where(table.id.in_(select(old.c.id))).returning(table.id)
                 count = len((await session.scalars(removal)).all())

@@ -17,11 +17,10 @@ class PlanRun(Table):
     id: Mapped[UUID] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
     plan_id: Mapped[UUID] = mapped_column(index=True)
     version: Mapped[int]
-    definition: Mapped[dict[str, Any]] = mapped_column(JSON)
-    """As it was when the run began."""
     parameters: Mapped[dict[str, Any]] = mapped_column(JSON)
     upload_key: Mapped[str | None]
     caller: Mapped[dict[str, Any]]
+    asker: Mapped[str | None]
     holder: Mapped[str]
     """Whom it counts against: a user, or a guest's network."""
     sealed: Mapped[str | None]

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from sqlalchemy import ARRAY, ForeignKey, Index, Text, Uuid, text
+from sqlalchemy import ARRAY, JSON, ForeignKey, Index, Text, Uuid, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.core.waiting import CallOutcome, InputKind, InputState
@@ -109,7 +109,8 @@ class RunInput(Table):
     description: Mapped[str]
     call_id: Mapped[str]
     arguments: Mapped[str]
-    fields: Mapped[dict[str, Any] | None]
+    fields: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    """Not JSONB, which would lose the order of a form's fields."""
     asker: Mapped[str | None]
     state: Mapped[InputState] = mapped_column(Text)
     value: Mapped[str | None]

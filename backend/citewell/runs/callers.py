@@ -47,6 +47,11 @@ class Caller:
         return self.visitor.label if self.visitor else None
 
     @property
+    def label(self) -> str | None:
+        """None for a guest."""
+        return self.account.username if self.account else self.visitor_label
+
+    @property
     def is_admin(self) -> bool:
         return self.account is not None and self.account.role == "admin"
 

@@ -10,6 +10,7 @@ from citewell.core.events import FinalEvent
 from citewell.db.connection import Database
 from citewell.db.log_tables import RunFigures
 from citewell.runs.live import LiveRun
+from citewell.runs.reports import Report
 
 
 async def count_run(session: AsyncSession, final: FinalEvent, run: LiveRun | None) -> None:
@@ -20,6 +21,13 @@ async def count_run(session: AsyncSession, final: FinalEvent, run: LiveRun | Non
     row = insert(RunFigures).values(run_id=final.run_id, **figures)
     has_waited = RunFigures.outcome == "needs_input"
     await session.execute(row.on_conflict_do_update(index_elements=[RunFigures.run_id], set_=figures, where=has_waited))
+
+
+async def count_plan(session: AsyncSession, final: FinalEvent, report: Report) -> None:
+    """Once, however many steps and retries it had. Its time is not that of an answer, and is left out."""
+    figures = {"outcome": final.outcome, "input_tokens": report.input_tokens, "output_tokens": report.output_tokens}
+    row = insert(RunFigures).values(run_id=final.run_id, **figures)
+    await session.execute(row.on_conflict_do_update(index_elements=[RunFigures.run_id], set_=figures))
 
 
 async def count_on(session: AsyncSession, run: LiveRun) -> None:

@@ -118,6 +118,7 @@ def _info(caller: Caller, found: _Found, approves: bool, *, has_lost: bool) -> I
     # The arguments may repeat a document that the asker has lost. An approver sees them, or could not judge.
     if is_withheld := has_lost and not (row.kind == "approval" and decides):
         shown["arguments"] = ""
+        shown |= {"name": run.question, "description": "", "fields": None} if row.kind == "form" else {}
     reason = loads(row.value) if row.value and row.state == "declined" else None
     return InputInfo(
         **shown,

@@ -3,7 +3,9 @@
 import asyncio
 import json
 import logging
+from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Update, exists, func, select, update
@@ -20,6 +22,9 @@ from citewell.jobs.queue import JobQueue
 from citewell.runs.callers import Caller
 from citewell.runs.inbox import Inbox, InputInfo
 from citewell.runs.waiting import ADVANCE_JOB, RESUME_JOB, locked, reopen, restate
+
+ReadForm = Callable[[dict[str, Any], Any], dict[str, Any]]
+"""From a form's schema and what was entered to its values. Raises what is wrong with each field."""
 
 MAX_VALUE_LENGTH = 200_000
 MAX_REASON_LENGTH = 2000
@@ -39,16 +44,19 @@ logger = logging.getLogger(__name__)
 
 
 class Inputs:
-    def __init__(self, database: Database, queue: JobQueue, audit: Audit, inbox: Inbox) -> None:
+    def __init__(self, database: Database, queue: JobQueue, audit: Audit, inbox: Inbox, read_form: ReadForm) -> None:
         self._database = database
         self._queue = queue
         self._audit = audit
         self._inbox = inbox
+        self._read_form = read_form
 
     async def answer(self, caller: Caller, input_id: UUID, answer: InputAnswer) -> InputInfo:
         info = await self._inbox.get(caller, input_id)
         if info.state == "pending":
             _check_may(caller, info, answer)
+            if answer.accept and info.fields is not None:
+                answer = InputAnswer(True, self._read_form(info.fields, answer.value))
             actor = caller.account or (caller.visitor.label if caller.visitor else "(guest)")
             state: InputState = "given" if answer.accept else "declined"
             is_settled = await self._settle(input_id, state, _stored(info, answer), actor, caller.address)
@@ -134,7 +142,8 @@ def _check_may(caller: Caller, info: InputInfo, answer: InputAnswer) -> None:
 def _stored(info: InputInfo, answer: InputAnswer) -> str | None:
     """As JSON text, which can hold what PostgreSQL's own type cannot."""
     value = answer.value
-    if info.kind in {"confirmation", "approval"} and value is not None:
+    is_reason = info.kind in {"confirmation", "approval"} or (info.kind == "form" and not answer.accept)
+    if is_reason and value is not None:
         if not isinstance(value, str) or len(value) > MAX_REASON_LENGTH:
             raise InvalidInputError(
                 f"The value can only be a reason, as text of up to {MAX_REASON_LENGTH:,} characters. "

@@ -80,7 +80,7 @@ class Records:
                 learnt["report"] = Report.of(run).as_stored()
             else:
                 await count_run(session, final, run)
-            await endings.finish(session, final, milestones, pause, **learnt, **_grounds(run))
+            await endings.finish(session, final, milestones, pause, **learnt, **grounds_of_live(run))
 
     async def take_up(self, run_id: UUID) -> tuple[LiveRun, str] | None:
         """A queued run and its checkpoint, for the one process that comes first."""
@@ -108,7 +108,7 @@ class Records:
     async def save_grounds(self, runs: Collection[LiveRun]) -> None:
         """While they go on, since their events can be replayed before they end, or if they never do."""
         for run in runs:
-            if (run.documents or run.data.touched) and (grounds := _grounds(run)) != run.saved_grounds:
+            if (run.documents or run.data.touched) and (grounds := grounds_of_live(run)) != run.saved_grounds:
                 async with self._database.begin() as session:
                     await session.execute(update(Run).where(Run.id == run.id, Run.status == "running").values(grounds))
                 run.saved_grounds = grounds
@@ -197,7 +197,7 @@ class Records:
             return await session.get(Run, run_id)
 
 
-def _grounds(run: LiveRun) -> dict[str, object]:
+def grounds_of_live(run: LiveRun) -> dict[str, object]:
     return {"documents": list(run.documents), "data": msgspec.to_builtins(run.data)}
 
 

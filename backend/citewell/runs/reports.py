@@ -26,6 +26,9 @@ class Report(msgspec.Struct, frozen=True):
     def stored(cls, run: Run) -> Self:
         return msgspec.convert(run.report or {}, cls)
 
+    def read_value(self) -> Any:
+        return json.loads(self.value)
+
     def as_stored(self) -> dict[str, Any]:
         return msgspec.structs.asdict(self)
 

@@ -58,6 +58,14 @@ from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
 from citewell.plans.editing import PlanEditing
+from citewell.plans.running.asking import Asking
+from citewell.plans.running.engine import Engine
+from citewell.plans.running.forms import read_form
+from citewell.plans.running.records import PlanRecords
+from citewell.plans.running.results import Results
+from citewell.plans.running.runs import PlanRuns
+from citewell.plans.running.steps import Steps
+from citewell.plans.running.tool_steps import ToolSteps
 from citewell.plans.store import Plans
 from citewell.plans.suggesting import Suggesting
 from citewell.plans.uploads import Uploads
@@ -146,9 +154,10 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     guardrails = Guardrails(config)
     executors = Executors(settings, guardrails, audit)
     inbox = Inbox(database, settings, data.readable)
-    inputs = Inputs(database, queue, audit, inbox)
+    inputs = Inputs(database, queue, audit, inbox, read_form)
     equipment = Equipment(toolbox, executors, inputs.track)
-    checkpoints = Checkpoints(secrets, SavedCallers(database, users, settings), records, data)
+    callers = SavedCallers(database, users, settings)
+    checkpoints = Checkpoints(secrets, callers, records, data)
     pipeline = Pipeline(
         settings=settings,
         models=models,
@@ -162,6 +171,22 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         suggest=Suggesting(plans).answer,
         writing=WritingAnswerer(retriever, Parts(database), Checker(models)),
     )
+    assistant = Assistant(conversations, runs, records, data, equipment, checkpoints, pipeline)
+    knowledge_trials = KnowledgeTrials(retriever, Parts(database), settings)
+    steps = Steps(
+        settings=settings,
+        secrets=secrets,
+        callers=callers,
+        records=records,
+        plans=plans,
+        uploads=uploads,
+        asking=Asking(assistant),
+        tools=ToolSteps(toolbox, knowledge_trials, executors, inputs.track),
+        results=Results(models, guardrails, settings),
+    )
+    plan_engine = Engine(database, runs, records, steps)
+    plan_records = PlanRecords(database, settings, runs, data.readable)
+    plan_runs = PlanRuns(database, settings, secrets, plans, uploads, plan_records, plan_engine)
     return Backend(
         config=config,
         secrets=secrets,
@@ -198,7 +223,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         spreadsheets=Spreadsheets(database, files, data_sources, partial(tabulate_stored, files, parsers)),
         toolbox=toolbox,
         tools=ToolCatalog(database, toolbox, tool_services),
-        knowledge_trials=KnowledgeTrials(retriever, Parts(database), settings),
+        knowledge_trials=knowledge_trials,
         tool_services=tool_services,
         tool_operations=tool_operations,
         tool_imports=Imports(redis, settings, tool_operations),
@@ -210,5 +235,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         inputs=inputs,
         executors=executors,
         plan_uploads=uploads,
-        assistant=Assistant(conversations, runs, records, data, equipment, checkpoints, pipeline),
+        plan_runs=plan_runs,
+        plan_records=plan_records,
+        plan_engine=plan_engine,
+        assistant=assistant,
     )

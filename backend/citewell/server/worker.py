@@ -11,7 +11,7 @@ from citewell.ingestion.formats import check_format
 from citewell.ingestion.indexer import Indexer
 from citewell.ingestion.rebuilder import Rebuilder
 from citewell.knowledge.generations import BUILD_JOB, DROP_JOB
-from citewell.runs.waiting import RESUME_JOB
+from citewell.runs.waiting import ADVANCE_JOB, RESUME_JOB
 from citewell.sync.scheduler import Scheduler
 
 
@@ -44,8 +44,12 @@ def syncing(backend: Backend) -> AbstractAsyncContextManager[None]:
 @asynccontextmanager
 async def resuming(backend: Backend) -> AsyncIterator[None]:
     """Apart from `working`, because a passing command would take up a run and end in the middle of it."""
-    jobs = partial(backend.queue.run, {RESUME_JOB: backend.assistant.resume})
-    async with _meanwhile(jobs), _meanwhile(backend.inputs.keep_expiring):
+    jobs = partial(backend.queue.run, {RESUME_JOB: backend.assistant.resume, ADVANCE_JOB: backend.plan_engine.advance})
+    async with (
+        _meanwhile(jobs),
+        _meanwhile(backend.inputs.keep_expiring),
+        _meanwhile(backend.plan_engine.keep_recovering),
+    ):
         yield
 
 

@@ -5,7 +5,14 @@ from typing import Any, Literal
 from uuid import UUID
 
 from citewell.core.answers import Citation, Outcome
-from citewell.core.events import GuardEvent, StageEvent, ThinkingEvent, ToolCallEvent, ToolProgressEvent, ToolResultEvent
+from citewell.core.events import (
+    GuardEvent,
+    StageEvent,
+    ThinkingEvent,
+    ToolCallEvent,
+    ToolProgressEvent,
+    ToolResultEvent,
+)
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
 from citewell.core.waiting import PendingInput
