@@ -12,6 +12,10 @@ QUESTIONS = [
 ]
 
 
+def plan() -> bytes:
+    return (files(__name__) / "plan.yaml").read_bytes()
+
+
 def documents() -> Iterable[tuple[str, bytes]]:
     pages = (files(__name__) / "handbook").iterdir()
     return sorted((page.name, page.read_bytes()) for page in pages if page.name.endswith(".md"))

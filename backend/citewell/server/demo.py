@@ -1,8 +1,10 @@
-"""Loading the sample handbook and shop."""
+"""Loading the sample handbook, shop and plan."""
 
 import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime
+
+from sqlalchemy import exists, select
 
 from citewell import demo
 from citewell.api.backend import Backend
@@ -10,9 +12,12 @@ from citewell.business_data.notes import Notes
 from citewell.business_data.policy import Policy
 from citewell.business_data.schema import Measure
 from citewell.core.errors import ConflictError
+from citewell.db.plan_tables import PlanVersion
 from citewell.demo import shop
+from citewell.plans.yaml_files import from_yaml
 from citewell.runs.callers import OPERATOR
 
+_AUTHOR = "(demo)"
 _MEASURES = [
     Measure("revenue", "order_lines", "unit_price * quantity", synonyms=["sales", "turnover"]),
     Measure("units sold", "order_lines", "quantity", synonyms=["units"]),
@@ -27,8 +32,18 @@ async def load_demo(backend: Backend) -> None:
     if not (await backend.settings.read()).suggested_questions:
         await backend.settings.change({"suggestedQuestions": [*demo.QUESTIONS, *shop.QUESTIONS]})
     await load_shop(backend)
+    await _load_plan(backend)
     async for _ in backend.catalog.watch([document.id for document in added]):
         pass
+
+
+async def _load_plan(backend: Backend) -> None:
+    """Known by its author, so that a later start adds no second one after it was renamed or deleted."""
+    async with backend.database.session() as session:
+        if await session.scalar(select(exists().where(PlanVersion.author == _AUTHOR))):
+            return
+    with suppress(ConflictError):
+        await backend.plan_editing.create(from_yaml(demo.plan()), _AUTHOR)
 
 
 async def load_shop(backend: Backend) -> None:

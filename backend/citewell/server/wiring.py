@@ -58,6 +58,7 @@ from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
 from citewell.plans.editing import PlanEditing
+from citewell.plans.publishing import PlanTools
 from citewell.plans.running.asking import Asking
 from citewell.plans.running.engine import Engine
 from citewell.plans.running.forms import read_form
@@ -141,7 +142,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     sessions = Sessions(redis, users)
     plans = Plans(database)
     calling = Calling(secrets, settings, sessions)
-    toolbox = Toolbox(database, calling, [operator.provide])
+    toolbox = Toolbox(database, calling, [operator.provide, PlanTools(plans, lambda: plan_runs).provide])
     tool_operations = Operations(database, toolbox)
     tool_services = Services(database, secrets, settings, calling, tool_operations)
     conversations = Conversations(database)
@@ -186,7 +187,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     )
     plan_engine = Engine(database, runs, records, steps)
     plan_records = PlanRecords(database, settings, runs, data.readable)
-    plan_runs = PlanRuns(database, settings, secrets, plans, uploads, plan_records, plan_engine)
+    plan_runs: PlanRuns = PlanRuns(database, settings, secrets, plans, uploads, plan_records, plan_engine)
     return Backend(
         config=config,
         secrets=secrets,

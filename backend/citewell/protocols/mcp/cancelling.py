@@ -1,6 +1,7 @@
 """Before protocol 2026-07-28, a client cancels a call with a second request, which may reach any replica."""
 
 import hashlib
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from uuid import UUID
 
@@ -20,10 +21,10 @@ class Cancelling:
         with suppress(RedisError):
             await self._backend.redis.set(self._key(request_id), str(run_id), ex=_KEPT_SECONDS)
 
-    async def cancel(self, request_id: object) -> None:
+    async def cancel(self, request_id: object, stop: Callable[[UUID], Awaitable[None]]) -> None:
         with suppress(RedisError):
             if run_id := await self._backend.redis.getdel(self._key(request_id)):
-                await self._backend.runs.stop(UUID(run_id.decode() if isinstance(run_id, bytes) else run_id))
+                await stop(UUID(run_id.decode() if isinstance(run_id, bytes) else run_id))
 
     def _key(self, request_id: object) -> str:
         return f"mcp-call:{hashlib.sha256(ascii((self._client, request_id)).encode()).hexdigest()}"

@@ -23,6 +23,7 @@ from citewell.db.outages import explain
 from citewell.protocols.mcp.calls import Calls, Result, Watcher
 from citewell.protocols.mcp.cancelling import Cancelling
 from citewell.protocols.mcp.own_tools import OWN_TOOLS
+from citewell.protocols.mcp.plans import PLAN_RESULT
 
 _SESSION = "mcp-session-id"
 _INSTRUCTIONS = (
@@ -51,7 +52,7 @@ class Exchange:
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         envelope = _envelope(self._body)
         if envelope.method == "notifications/cancelled":
-            await self._cancelling.cancel((envelope.params or {}).get("requestId"))
+            await self._cancelling.cancel((envelope.params or {}).get("requestId"), self._calls.stop)
         unread = [{"type": "http.request", "body": self._body}]
 
         async def receive_again() -> Any:
@@ -92,7 +93,7 @@ class Exchange:
                 description=spec.description,
                 input_schema={**spec.parameters, "type": "object"},
                 # `ask` may run any tool of low risk.
-                annotations=reads if spec.name in OWN_TOOLS.keys() - {"ask"} else None,
+                annotations=reads if spec.name in {*OWN_TOOLS, PLAN_RESULT.name} - {"ask"} else None,
             )
             for spec in specs
         ]
