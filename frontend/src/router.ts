@@ -10,6 +10,25 @@ export function createAppRouter() {
     routes: [
       { path: '/', name: 'portal', component: PortalPage },
       { path: '/c/:conversationId', name: 'conversation', component: PortalPage, props: true },
+      {
+        path: '/plans',
+        component: () => import('@/features/plan-runs/PlansLayout.vue'),
+        children: [
+          { path: '', name: 'runnable-plans', component: () => import('@/features/plan-runs/PlansPage.vue') },
+          {
+            path: ':id',
+            name: 'start-plan',
+            component: () => import('@/features/plan-runs/StartPage.vue'),
+            props: true,
+          },
+          {
+            path: 'runs/:id',
+            name: 'plan-run',
+            component: () => import('@/features/plan-runs/RunPage.vue'),
+            props: true,
+          },
+        ],
+      },
       { path: '/sign-in', name: 'sign-in', component: () => import('@/features/account/SignInPage.vue') },
       {
         path: '/admin',

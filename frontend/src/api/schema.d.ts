@@ -862,6 +862,191 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page */
+        get: operations["listPlans"];
+        put?: never;
+        /** Create */
+        post: operations["createPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One */
+        get: operations["getPlan"];
+        /** Change */
+        put: operations["changePlan"];
+        post?: never;
+        /**
+         * Remove
+         * @description Its runs stay readable.
+         */
+        delete: operations["deletePlan"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export */
+        get: operations["exportPlan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/{id}/publication": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Publish */
+        put: operations["publishPlan"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Versions */
+        get: operations["listPlanVersions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/{id}/versions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Version */
+        get: operations["getPlanVersion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/{id}/versions/{number}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Restore */
+        post: operations["restorePlanVersion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check
+         * @description Give the id of the plan that this would be a new version of, if there is one.
+         */
+        post: operations["checkPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * WriteDraft
+         * @description Needs a chat model, and saves nothing.
+         */
+        post: operations["draftPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/plans/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ImportFile
+         * @description With `replace`, it becomes a new version of the plan that has its tool name and service group.
+         */
+        post: operations["importPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/search": {
         parameters: {
             query?: never;
@@ -1890,6 +2075,162 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/plans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Page
+         * @description Those that are published for the caller.
+         */
+        get: operations["listRunnablePlans"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One
+         * @description An admin also gets one that is not published.
+         */
+        get: operations["getRunnablePlan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Page
+         * @description The caller's own, newest first.
+         */
+        get: operations["listPlanRuns"];
+        put?: never;
+        /** Begin */
+        post: operations["runPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One */
+        get: operations["getPlanRun"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove
+         * @description One that has not ended is cancelled first.
+         */
+        delete: operations["deletePlanRun"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/runs/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel */
+        post: operations["cancelPlanRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/runs/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Follow */
+        get: operations["followPlanRun"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/runs/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry
+         * @description Completed steps are kept. A risky call is asked for anew.
+         */
+        post: operations["retryPlanRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plans/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * UploadPlanFiles
+         * @description Returns once the files are read. The key serves one run, begun by the same caller.
+         */
+        post: operations["uploadPlanFiles"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/portal": {
         parameters: {
             query?: never;
@@ -2071,7 +2412,7 @@ export interface components {
         /** Checklist */
         Checklist: {
             dismissed: boolean;
-            steps: components["schemas"]["Step"][];
+            steps: components["schemas"]["console_checklist_Step"][];
         };
         /** ChecklistChange */
         ChecklistChange: {
@@ -2173,6 +2514,13 @@ export interface components {
             durationMs: number;
             tableCount: number;
             warnings: string[];
+        };
+        /** Step */
+        console_checklist_Step: {
+            done: boolean;
+            /** @enum {string} */
+            name: "documents" | "firstAnswer" | "guestAccess" | "users" | "chatModel" | "dataSource" | "branding";
+            optional: boolean;
         };
         /** ContextUpdateEvent */
         ContextUpdateEvent: {
@@ -2312,6 +2660,10 @@ export interface components {
             pageCount: number;
             spot: components["schemas"]["Spot"] | null;
             version: number;
+        };
+        /** DraftWish */
+        DraftWish: {
+            sentence: string;
         };
         /** EmbeddingTrial */
         EmbeddingTrial: {
@@ -2478,6 +2830,7 @@ export interface components {
             name: string;
             /** @enum {null|string} */
             outcome: "ok" | "failed" | "unknown" | null;
+            planRunId?: string | null;
             question: string;
             reason: string | null;
             runId: string | null;
@@ -2734,6 +3087,26 @@ export interface components {
             items: components["schemas"]["CollectionInfo"][];
             total: number;
         };
+        /** Page[PlanInfo] */
+        "Page_citewell.plans.editing.PlanInfo_": {
+            items: components["schemas"]["PlanInfo"][];
+            total: number;
+        };
+        /** Page[PlanVersionInfo] */
+        "Page_citewell.plans.editing.PlanVersionInfo_": {
+            items: components["schemas"]["PlanVersionInfo"][];
+            total: number;
+        };
+        /** Page[PlanRunListing] */
+        "Page_citewell.plans.running.shapes.PlanRunListing_": {
+            items: components["schemas"]["PlanRunListing"][];
+            total: number;
+        };
+        /** Page[RunnablePlan] */
+        "Page_citewell.plans.store.RunnablePlan_": {
+            items: components["schemas"]["RunnablePlan"][];
+            total: number;
+        };
         /** Page[ConversationInfo] */
         "Page_citewell.runs.conversations.ConversationInfo_": {
             items: components["schemas"]["ConversationInfo"][];
@@ -2769,6 +3142,23 @@ export interface components {
             height: number;
             image: string;
             width: number;
+        };
+        /** Parameter */
+        Parameter: {
+            choices?: string[];
+            default?: unknown;
+            /** @default  */
+            description?: string;
+            /** @default  */
+            label?: string;
+            name: string;
+            /** @default true */
+            required?: boolean;
+            /**
+             * @default text
+             * @enum {string}
+             */
+            type?: "text" | "number" | "integer" | "boolean" | "date" | "choice" | "list";
         };
         /** Passage */
         Passage: {
@@ -2816,6 +3206,192 @@ export interface components {
             part?: string | null;
             sheet?: string | null;
             slide?: number | null;
+        };
+        /** PlanCheck */
+        PlanCheck: {
+            definition: components["schemas"]["PlanDefinition"];
+            dependencies: {
+                [key: string]: string[];
+            };
+            problems: components["schemas"]["PlanProblem"][];
+        };
+        /** PlanDefinition */
+        PlanDefinition: {
+            description: string;
+            name: string;
+            parameters: components["schemas"]["Parameter"][];
+            result: components["schemas"]["ResultTemplate"] | null;
+            serviceGroup: string;
+            steps: components["schemas"]["plans_definition_Step"][];
+            toolName: string;
+        };
+        /** PlanFile */
+        PlanFile: {
+            /** Format: binary */
+            file: string;
+        };
+        /** PlanFiles */
+        PlanFiles: {
+            files?: string[];
+        };
+        /** PlanFinalEvent */
+        PlanFinalEvent: {
+            run: components["schemas"]["PlanRunRecord"];
+            /** @constant */
+            type: "final";
+        };
+        /** PlanForm */
+        PlanForm: {
+            asTool?: boolean | null;
+            baseVersion?: number | null;
+            /** @default  */
+            description?: string;
+            groups?: string[] | null;
+            name: string;
+            parameters?: components["schemas"]["Parameter"][] | null;
+            published?: boolean | null;
+            result?: components["schemas"]["ResultTemplate"] | null;
+            /** @default default */
+            serviceGroup?: string;
+            steps: components["schemas"]["plans_definition_Step"][];
+            /** @default  */
+            toolName?: string;
+            /** @enum {null|string} */
+            visibility?: "public" | "signed-in" | "private" | null;
+        };
+        /** PlanInfo */
+        PlanInfo: {
+            asTool: boolean;
+            description: string;
+            groups: string[];
+            /** Format: uuid */
+            id: string;
+            name: string;
+            parameters: components["schemas"]["Parameter"][];
+            published: boolean;
+            result: components["schemas"]["ResultTemplate"] | null;
+            serviceGroup: string;
+            steps: components["schemas"]["plans_definition_Step"][];
+            toolName: string;
+            /** Format: date-time */
+            updatedAt: string;
+            updatedBy: string;
+            version: number;
+            /** @enum {string} */
+            visibility: "public" | "signed-in" | "private";
+        };
+        /** PlanName */
+        PlanName: {
+            /** Format: uuid */
+            id: string;
+            name: string;
+            serviceGroup: string;
+            toolName: string;
+        };
+        /** PlanProblem */
+        PlanProblem: {
+            index?: number | null;
+            message: string;
+            /** @enum {string} */
+            section: "name" | "serviceGroup" | "toolName" | "description" | "parameters" | "steps" | "result";
+            step?: string | null;
+        };
+        /** PlanResult */
+        PlanResult: {
+            citations: components["schemas"]["Citation"][];
+            table: components["schemas"]["ResultTable"] | null;
+            text: string;
+            value: unknown;
+        };
+        /** PlanRunEvent */
+        PlanRunEvent: {
+            run: components["schemas"]["PlanRunRecord"];
+            /** @constant */
+            type: "run";
+        };
+        /** PlanRunListing */
+        PlanRunListing: {
+            caller: string | null;
+            conversationId: string | null;
+            /** Format: date-time */
+            createdAt: string;
+            /** Format: uuid */
+            id: string;
+            plan: components["schemas"]["PlanName"];
+            /** @enum {string} */
+            status: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
+            times: components["schemas"]["RunTimes"];
+            tokens: components["schemas"]["RunTokens"];
+            version: number;
+        };
+        /** PlanRunRecord */
+        PlanRunRecord: {
+            caller: string | null;
+            conversationId: string | null;
+            /** Format: date-time */
+            createdAt: string;
+            error: string | null;
+            /** Format: uuid */
+            id: string;
+            parameters: {
+                [key: string]: unknown;
+            };
+            pending: components["schemas"]["PendingInput"][];
+            plan: components["schemas"]["PlanName"];
+            result: components["schemas"]["PlanResult"] | null;
+            /** @enum {string} */
+            status: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
+            steps: components["schemas"]["StepRecord"][];
+            summary: components["schemas"]["RunSummary"];
+            times: components["schemas"]["RunTimes"];
+            tokens: components["schemas"]["RunTokens"];
+            version: number;
+            withheld: boolean;
+        };
+        /** Step */
+        plans_definition_Step: {
+            after?: string[];
+            arguments?: {
+                [key: string]: unknown;
+            };
+            ask?: string | null;
+            collections?: string[];
+            dataSource?: string | null;
+            /** @default  */
+            description?: string;
+            fields?: components["schemas"]["Parameter"][];
+            form?: string | null;
+            /** @default  */
+            id?: string;
+            /** @default  */
+            instructions?: string;
+            /** @enum {null|string} */
+            lookIn?: "documents" | "data" | null;
+            model?: string | null;
+            parameters?: {
+                [key: string]: unknown;
+            };
+            plan?: string | null;
+            serviceGroup?: string | null;
+            /** @default  */
+            title?: string;
+            tool?: string | null;
+            tools?: string[];
+        };
+        /** PlanStepEvent */
+        PlanStepEvent: {
+            step: components["schemas"]["StepRecord"];
+            /** @constant */
+            type: "step";
+        };
+        /** PlanVersionInfo */
+        PlanVersionInfo: {
+            author: string;
+            /** Format: date-time */
+            createdAt: string;
+            definition: components["schemas"]["PlanDefinition"];
+            restoredFrom: number | null;
+            version: number;
         };
         /** Policy */
         Policy: {
@@ -2877,6 +3453,14 @@ export interface components {
         ProxyForm: {
             url: string;
         };
+        /** Publication */
+        Publication: {
+            asTool?: boolean | null;
+            groups?: string[] | null;
+            published?: boolean | null;
+            /** @enum {null|string} */
+            visibility?: "public" | "signed-in" | "private" | null;
+        };
         /** Question */
         Question: {
             /** @default false */
@@ -2909,10 +3493,64 @@ export interface components {
             rows: (string | number | boolean | null)[][];
             sql: string;
         };
+        /** ResultTemplate */
+        ResultTemplate: {
+            schema?: {
+                [key: string]: unknown;
+            } | null;
+            text?: string | null;
+            value?: unknown;
+        };
         /** RetractEvent */
         RetractEvent: {
             /** @constant */
             type: "retract";
+        };
+        /** RunnablePlan */
+        RunnablePlan: {
+            description: string;
+            /** Format: uuid */
+            id: string;
+            name: string;
+            parameters: components["schemas"]["Parameter"][];
+            published: boolean;
+            schema: {
+                [key: string]: unknown;
+            };
+            serviceGroup: string;
+            toolName: string;
+            version: number;
+        };
+        /** RunRequest */
+        RunRequest: {
+            conversationId?: string | null;
+            parameters?: {
+                [key: string]: unknown;
+            } | null;
+            /** @default default */
+            serviceGroup?: string;
+            toolName: string;
+            uploadKey?: string | null;
+            /** @default true */
+            wait?: boolean;
+        };
+        /** RunSummary */
+        RunSummary: {
+            completed: number;
+            failed: number;
+            notFound: number;
+            steps: number;
+        };
+        /** RunTimes */
+        RunTimes: {
+            durationMs: number;
+            endedAt: string | null;
+            startedAt: string | null;
+        };
+        /** RunTokens */
+        RunTokens: {
+            input: number;
+            output: number;
         };
         /** SavedLogo */
         SavedLogo: {
@@ -3032,8 +3670,16 @@ export interface components {
             maxSteps?: number;
             /** @default 20 */
             memoryMessages?: number;
+            /** @default 200 */
+            openPlanRunsPerCaller?: number;
             /** @default 5 */
             passages?: number;
+            /** @default 4 */
+            planDepthLimit?: number;
+            /** @default 14 */
+            planFormDays?: number;
+            /** @default 600 */
+            planTimeBudgetSeconds?: number;
             /** @default 0 */
             retentionDays?: number;
             /** @default false */
@@ -3165,12 +3811,33 @@ export interface components {
             /** @constant */
             type: "stage";
         };
-        /** Step */
-        Step: {
-            done: boolean;
+        /** StepRecord */
+        StepRecord: {
+            after: string[];
+            attempts: number;
+            calledRuns: string[];
+            citations: components["schemas"]["Citation"][];
+            entries: (components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolProgressEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"])[];
+            error: string | null;
+            id: string;
+            input: unknown;
             /** @enum {string} */
-            name: "documents" | "firstAnswer" | "guestAccess" | "users" | "chatModel" | "dataSource" | "branding";
-            optional: boolean;
+            kind: "ask" | "tool" | "plan" | "form";
+            notice: string | null;
+            /** @enum {null|string} */
+            outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed" | null;
+            pending: components["schemas"]["PendingInput"][];
+            runId: string | null;
+            /** @enum {string} */
+            status: "pending" | "running" | "waiting" | "completed" | "failed" | "cancelled" | "skipped";
+            steps: components["schemas"]["StepRecord"][];
+            table: components["schemas"]["ResultTable"] | null;
+            text: string | null;
+            times: components["schemas"]["RunTimes"];
+            title: string;
+            tokens: components["schemas"]["RunTokens"];
+            value: unknown;
+            withheld: boolean;
         };
         /** SyncResult */
         SyncResult: {
@@ -3255,10 +3922,11 @@ export interface components {
             leastRisk: "low" | "medium" | "high";
             name: string;
             /** @enum {string} */
-            origin: "built-in" | "python" | "shell" | "stdio" | "http" | "mcp" | "a2a";
+            origin: "built-in" | "python" | "shell" | "stdio" | "http" | "mcp" | "a2a" | "plan";
             parameters: {
                 [key: string]: unknown;
             };
+            planId: string | null;
             request: string | null;
             /** @enum {null|string} */
             review: "new" | "changed" | null;
@@ -3280,7 +3948,7 @@ export interface components {
         ToolProblem: {
             name?: string | null;
             /** @enum {string} */
-            origin: "built-in" | "python" | "shell" | "stdio" | "http" | "mcp" | "a2a";
+            origin: "built-in" | "python" | "shell" | "stdio" | "http" | "mcp" | "a2a" | "plan";
             reason: string;
             serviceId?: string | null;
             source: string;
@@ -3353,6 +4021,20 @@ export interface components {
             /** Format: binary */
             file: string;
             groups?: string[] | null;
+        };
+        /** UploadedFile */
+        UploadedFile: {
+            name: string;
+            pageCount: number | null;
+            size: number;
+            warning: string | null;
+        };
+        /** UploadReceipt */
+        UploadReceipt: {
+            /** Format: date-time */
+            expiresAt: string;
+            files: components["schemas"]["UploadedFile"][];
+            uploadKey: string;
         };
         /** UserChange */
         UserChange: {
@@ -5744,6 +6426,525 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_str_"];
+                };
+            };
+        };
+    };
+    listPlans: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                search?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.plans.editing.PlanInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    createPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanForm"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changePlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deletePlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    exportPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": string;
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    publishPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Publication"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listPlanVersions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.plans.editing.PlanVersionInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getPlanVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanVersionInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    restorePlanVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    checkPlan: {
+        parameters: {
+            query?: {
+                id?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanCheck"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    draftPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftWish"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanCheck"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    importPlan: {
+        parameters: {
+            query?: {
+                replace?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["PlanFile"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
                 };
             };
         };
@@ -8352,6 +9553,394 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Passage"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listRunnablePlans: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                search?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.plans.store.RunnablePlan_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getRunnablePlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunnablePlan"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listPlanRuns: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                planId?: string | null;
+                status?: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled" | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.plans.running.shapes.PlanRunListing_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    runPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunRequest"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanRunRecord"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getPlanRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanRunRecord"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deletePlanRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    cancelPlanRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanRunRecord"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    followPlanRun: {
+        parameters: {
+            query?: never;
+            header?: {
+                "Last-Event-ID"?: number;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Each event has `id`, `event` (its type) and this JSON as `data`. Exactly one `final` ends the stream. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["PlanRunEvent"] | components["schemas"]["PlanStepEvent"] | components["schemas"]["PlanFinalEvent"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    retryPlanRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanRunRecord"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    uploadPlanFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["PlanFiles"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadReceipt"];
                 };
             };
             /** @description Bad request syntax or unsupported method */

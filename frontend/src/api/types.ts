@@ -69,3 +69,7 @@ export type ToolChange = Schemas['ToolChange']
 export type ToolInfo = Schemas['ToolInfo']
 export type ToolService = Schemas['ServiceInfo']
 export type ToolTrialResult = Schemas['ToolTrialResult']
+
+export type PlanEvent = Schemas['PlanRunEvent' | 'PlanStepEvent' | 'PlanFinalEvent']
+export type PlanRun = Schemas['PlanRunRecord']
+export type StepRecord = Schemas['StepRecord']

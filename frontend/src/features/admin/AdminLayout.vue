@@ -10,6 +10,7 @@ import AccountMenu from '@/features/account/AccountMenu.vue'
 import { useSession } from '@/features/account/session'
 import SessionRenewal from '@/features/account/SessionRenewal.vue'
 import ApprovalsLink from '@/features/approvals/ApprovalsLink.vue'
+import PlansLink from '@/features/plan-runs/PlansLink.vue'
 
 import { pagesFor } from './pages'
 
@@ -44,7 +45,7 @@ watchEffect(
         <component :is="icon" />{{ t(`${name}.title`) }}
       </RouterLink>
     </template>
-    <template #footer><ApprovalsLink /><AccountMenu :user="session.user" /></template>
+    <template #footer><PlansLink /><ApprovalsLink /><AccountMenu :user="session.user" /></template>
 
     <RouterView />
     <SessionRenewal :user="session.user" />

@@ -71,6 +71,9 @@ function turnTo(offset: number) {
           }}
         </p>
         <p class="verbatim" dir="auto">{{ input.question }}</p>
+        <RouterLink v-if="input.planRunId" :to="{ name: 'plan-run', params: { id: input.planRunId } }">{{
+          t('approvals.openRun')
+        }}</RouterLink>
         <RouterLink
           v-if="input.conversationId"
           :to="{ name: 'conversation', params: { conversationId: input.conversationId } }"

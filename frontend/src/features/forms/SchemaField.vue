@@ -7,10 +7,10 @@ import { useI18n } from 'vue-i18n'
 import FormField from '@/design/FormField.vue'
 import IconButton from '@/design/IconButton.vue'
 
-import { firstEntry, type Entry, type Problem } from './entries'
+import { firstEntry, type Entry } from './entries'
 import type { Field } from './fields'
 
-const props = defineProps<{ field: Field; label: string; path: string; problems?: Map<string, Problem> }>()
+const props = defineProps<{ field: Field; label: string; path: string; problems?: Map<string, string> }>()
 const entry = defineModel<Entry>({ required: true })
 
 const { t } = useI18n()
@@ -18,20 +18,22 @@ const parts = computed(() => entry.value as Entry[])
 const title = computed(() => (props.field.required ? props.label : t('forms.optional', { name: props.label })))
 const hint = computed(() => {
   const { kind, hint, default: value } = props.field
-  const usual = value !== undefined && value !== null && t('forms.default', { value: JSON.stringify(value) })
+  const usual = value !== undefined && value !== null && t('forms.default', { value: inWords(value) })
   return [hint, kind === 'json' && t('forms.json'), usual].filter(Boolean).join(' · ')
 })
-const problem = computed(() => {
-  const found = props.problems?.get(props.path)
-  return found && t(`forms.problems.${found.text}`, { limit: found.limit })
-})
+const problem = computed(() => props.problems?.get(props.path))
 const options = computed(() =>
   (props.field.kind === 'choice' ? props.field.options : [true, false]).map((one) => ({
     value: JSON.stringify(one),
-    label: typeof one === 'boolean' ? t(`forms.${one}`) : typeof one === 'string' ? one : JSON.stringify(one),
+    label: inWords(one),
   })),
 )
 const numbered = (index: number) => t('forms.item', { name: props.label, number: index + 1 })
+
+function inWords(value: unknown): string {
+  if (typeof value === 'boolean') return t(`forms.${value}`)
+  return typeof value === 'string' && value ? value : JSON.stringify(value)
+}
 </script>
 
 <template>
@@ -43,6 +45,7 @@ const numbered = (index: number) => t('forms.item', { name: props.label, number:
   >
     <legend v-if="path">{{ title }}</legend>
     <p v-if="path && hint" class="muted small">{{ hint }}</p>
+    <p v-if="problem" class="danger small" role="alert">{{ problem }}</p>
     <template v-if="field.kind === 'object'">
       <SchemaField
         v-for="(inner, index) in field.fields"

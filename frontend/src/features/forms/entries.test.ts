@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 
-import { firstEntry, toJson } from './entries'
+import { filledEntry, firstEntry, placed, toJson } from './entries'
 import { toField } from './fields'
 
 const form = toField({
@@ -51,5 +51,17 @@ test('every mistake is found at its field', () => {
     '/4/0': { text: 'required' },
     '/4/1': { text: 'number' },
     '/5': { text: 'json' },
+  })
+})
+
+test('earlier values come before defaults, and an optional default is filled in', () => {
+  const { json } = toJson(form, filledEntry(form, { id: 7, unit: 2, gone: 'x' }))
+  expect(JSON.parse(json)).toEqual({ id: 7, unit: 2, lines: [], urgent: false })
+})
+
+test('the server’s complaints go to their fields, and the others are kept', () => {
+  expect(placed(form, { unit: 'No such unit.', gone: 'Unknown.' })).toEqual({
+    found: new Map([['/1', 'No such unit.']]),
+    rest: ['Unknown.'],
   })
 })

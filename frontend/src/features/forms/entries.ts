@@ -21,6 +21,23 @@ export function firstEntry(field: Field, value = field.required ? field.default 
   return field.kind === 'text' || field.kind === 'date' ? String(value) : JSON.stringify(value)
 }
 
+/** A form that starts with `values`, and elsewhere with the defaults, also those of optional fields. */
+export function filledEntry(root: Field, values: Record<string, unknown>): Entry {
+  if (root.kind !== 'object') return JSON.stringify(values)
+  return root.fields.map((one) => firstEntry(one, Object.hasOwn(values, one.name) ? values[one.name] : one.default))
+}
+
+/** The server's complaints, keyed by field name, at the paths of the fields. `rest` are those that name none. */
+export function placed(root: Field, errors: Record<string, string>): { found: Map<string, string>; rest: string[] } {
+  const names = root.kind === 'object' ? root.fields.map(({ name }) => name) : []
+  const found = new Map<string, string>()
+  const rest: string[] = []
+  for (const [name, text] of Object.entries(errors))
+    if (names.includes(name)) found.set(`/${names.indexOf(name)}`, text)
+    else rest.push(text)
+  return { found, rest }
+}
+
 export function isBlank(entry: Entry): boolean {
   return typeof entry === 'string' ? !entry.trim() : entry.every(isBlank)
 }

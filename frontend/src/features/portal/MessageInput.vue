@@ -11,9 +11,8 @@ import { useSession } from '@/features/account/session'
 import InputCard from '@/features/approvals/InputCard.vue'
 import { useWaitingCount } from '@/features/approvals/waiting'
 
-import type { Message } from './message'
-
-const props = defineProps<{ input: PendingInput; outcome: Message['outcome'] }>()
+/** `outcome` is how its turn or step stands. */
+const props = defineProps<{ input: PendingInput; outcome?: string }>()
 defineEmits<{ settled: [] }>()
 
 const { t } = useI18n()

@@ -11,6 +11,7 @@ import AccountMenu from '@/features/account/AccountMenu.vue'
 import { onSessionMissed, useSession } from '@/features/account/session'
 import { pagesFor } from '@/features/admin/pages'
 import ApprovalsLink from '@/features/approvals/ApprovalsLink.vue'
+import PlansLink from '@/features/plan-runs/PlansLink.vue'
 import LanguagePicker from '@/language/LanguagePicker.vue'
 
 import ChatView from './ChatView.vue'
@@ -44,6 +45,7 @@ watch(isClosed, (closed) => closed && router.replace({ name: 'sign-in', query: {
       <ConversationList v-if="portal" />
     </template>
     <template #footer>
+      <PlansLink v-if="portal" />
       <template v-if="session.user">
         <ApprovalsLink />
         <RouterLink v-if="firstAdminPage" class="nav-link" :to="{ name: firstAdminPage.name }"
@@ -57,7 +59,7 @@ watch(isClosed, (closed) => closed && router.replace({ name: 'sign-in', query: {
       </template>
     </template>
 
-    <ChatView v-if="portal" :portal="portal" :conversation-id="conversationId" />
+    <slot v-if="portal"><ChatView :portal="portal" :conversation-id="conversationId" /></slot>
     <LoadState v-else class="waiting" :error="session.error" @retry="session.reload" />
   </AppShell>
 </template>

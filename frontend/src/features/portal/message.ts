@@ -148,7 +148,7 @@ function merged(known: PendingInput[], told: PendingInput[]): PendingInput[] {
   return [...new Map([...known, ...told].map((input) => [input.id, input])).values()]
 }
 
-function advance(steps: Step[], event: Step | EventOf<'tool-progress' | 'tool-result'>): Step[] {
+export function advance(steps: Step[], event: Step | EventOf<'tool-progress' | 'tool-result'>): Step[] {
   const last = steps.at(-1)
   if (event.type === 'thinking' && last?.type === 'thinking')
     return steps.with(-1, { ...last, text: last.text + event.text })

@@ -5,14 +5,14 @@ import type { RunEvent } from '@/api/types'
 
 type Body = ReadableStream<Uint8Array<ArrayBuffer>>
 
-export interface RunSource {
+export interface RunSource<Event = RunEvent> {
   /** The stream that asking opened, if this page asked. */
   body?: Body
   /** The last event of an earlier stream, if the run has waited since. */
   after?: string
   resume: (lastEventId: string | undefined) => Promise<Body>
   signal: AbortSignal
-  onEvent: (event: RunEvent, id: string | undefined) => void
+  onEvent: (event: Event, id: string | undefined) => void
   onReconnecting: () => void
 }
 
@@ -21,7 +21,9 @@ const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000, 8000, 8000]
 const SILENCE_MS = 35_000
 
 /** Delivers each event of a run once, across dropped connections, until `final`. Throws if the run stays out of reach. */
-export async function followRun({ body, after, resume, signal, onEvent, onReconnecting }: RunSource): Promise<void> {
+export async function followRun<Event extends { type: string } = RunEvent>(source: RunSource<Event>): Promise<void> {
+  const { after, resume, signal, onEvent, onReconnecting } = source
+  let { body } = source
   let lastEventId = after
   let failures = 0
   while (!signal.aborted) {
@@ -33,7 +35,7 @@ export async function followRun({ body, after, resume, signal, onEvent, onReconn
         .pipeThrough(new EventSourceParserStream())
         .getReader()
       for (let next = await reader.read(); !next.done && !signal.aborted; next = await reader.read()) {
-        const event = JSON.parse(next.value.data) as RunEvent
+        const event = JSON.parse(next.value.data) as Event
         lastEventId = next.value.id ?? lastEventId
         failures = 0
         onEvent(event, lastEventId)

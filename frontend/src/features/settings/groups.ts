@@ -20,6 +20,7 @@ const LAYOUT: Record<string, Partial<Record<Key, string>>> = {
   guards: named('timeBudgetSeconds', 'toolTimeoutSeconds', 'maxSteps', 'maxSimilarCalls', 'maxRetrievalMisses'),
   guardrails: named('blockedInputPatterns', 'blockedOutputPatterns', 'maskPersonalData', 'reviewForBias', 'logCalls'),
   tools: named('approvalHours', 'approverGroups', 'toolHosts'),
+  plans: named('planTimeBudgetSeconds', 'planDepthLimit', 'planFormDays', 'openPlanRunsPerCaller'),
   retention: { retentionDays: 'days' },
 }
 
