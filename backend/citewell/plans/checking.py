@@ -67,10 +67,10 @@ class _Check:
         yield from (PlanProblem("parameters", fault) for fault in _parameter_faults(plan.parameters, "parameter"))
         if not plan.steps:
             yield PlanProblem("steps", "The plan has no steps. Add one.")
-        cycle = self._step_cycle()
+        cycles = {cycle[0]: cycle for cycle in self._step_cycles()}
         for index, step in enumerate(plan.steps):
             yield from (PlanProblem("steps", fault, step.id[:100], index) for fault in self._step(step, index))
-            if cycle and step.id == cycle[0]:
+            if cycle := cycles.pop(step.id, None):
                 message = f"The steps wait for each other in a cycle: {' → '.join(cycle)}. Remove one of the links."
                 yield PlanProblem("steps", message, step.id[:100], index)
         yield from (PlanProblem("result", f"Result: {fault}") for fault in self._result())
@@ -136,7 +136,8 @@ class _Check:
         group = step.service_group or self._plan.service_group
         if (called := self._plans.get((folded(group), folded(step.plan)))) is None:
             there = [each.tool_name for each in self._around.plans if folded(each.service_group) == folded(group)]
-            yield f"There is no plan “{step.plan[:100]}” in the service group “{group[:100]}”. {_hint(step.plan, there)}"
+            hint = _hint(step.plan, there)
+            yield f"There is no plan “{step.plan[:100]}” in the service group “{group[:100]}”. {hint}"
             return
         if way_back := self._way_back(called):
             yield f"The plans run each other in a cycle: {' → '.join(way_back)}. Remove one of the links."
@@ -167,12 +168,17 @@ class _Check:
             elif each.name != FILES:
                 yield f"{each} names no parameter and no step. {_hint(each.name, [*self._parameters, *self._steps])}"
 
-    def _step_cycle(self) -> list[str]:
-        try:
-            TopologicalSorter(dependencies(self._plan.steps)).prepare()
-        except CycleError as error:
-            return list(reversed(error.args[1]))
-        return []
+    def _step_cycles(self) -> Iterator[list[str]]:
+        """Those that share no step with an earlier one."""
+        waits = dependencies(self._plan.steps)
+        while True:
+            try:
+                TopologicalSorter(waits).prepare()
+                return
+            except CycleError as error:
+                cycle = list(reversed(error.args[1]))
+            yield cycle
+            waits = {step_id: names for step_id, names in waits.items() if step_id not in cycle}
 
     def _way_back(self, start: PlanDefinition) -> list[str]:
         """The tool names on a way from this plan, through `start`, to this plan."""

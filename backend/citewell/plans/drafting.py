@@ -27,8 +27,8 @@ _SCHEMA = {"type": "object", "required": ["name", "description", "parameters", "
 _RULES = """\
 Turn the user's description of a recurring job into a plan. Reply with one JSON object and nothing else.
 A plan has "name", "description", "parameters" and "steps", in the user's language.
-A parameter is what differs from run to run: {"name", "type", "label"}. A type is text, number, integer, boolean, date, \
-list, or choice (with "choices"). Names and ids have no spaces.
+A parameter is what differs from run to run: {"name", "type", "label"}. A type is text, number, integer, boolean, \
+date, list, or choice (with "choices"). Names and ids have no spaces.
 A step has an "id", a "title" and exactly one of:
 - "ask": one plain question, which is answered from the documents or the business data. Optional: "collections", \
 "dataSource".

@@ -152,7 +152,7 @@ def _date(value: Any) -> str:
         if re.search("[0-9]{4}", text):
             # Two defaults, so that a day or a month that was left out gives two readings, and is not made up.
             readings = {
-                date_parser.parse(text, default, dayfirst=day_first, ignoretz=True).date()
+                date_parser.parse(text, default=default, dayfirst=day_first, ignoretz=True).date()
                 for day_first, default in ((True, datetime.min), (False, datetime.max))  # noqa: DTZ901
             }
     if len(readings) != 1:
@@ -164,7 +164,8 @@ def _date(value: Any) -> str:
 def _choice(value: Any, choices: Sequence[str]) -> str:
     if (text := _text(value)) in choices:
         return text
-    alike = [each for each in choices if _plain(each).casefold() == _plain(text).casefold()]
+    wanted = _plain(text).casefold()
+    alike = [each for each in choices if _plain(each).casefold() == wanted]
     if len(alike) != 1:
         raise ValueError(f"Choose one of: {', '.join(choices)[:500]}.")
     return alike[0]
