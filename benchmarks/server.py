@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,8 +40,9 @@ class Memory:
 
 
 class Server:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, variables: Mapping[str, str] | None = None) -> None:
         self.home = home
+        self._variables = dict(variables or {})
         self._password = secrets.token_urlsafe()
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self._port = listener.getsockname()[1]
@@ -60,7 +61,7 @@ class Server:
         began = time.perf_counter()
         self._process = subprocess.Popen(
             [command, "serve", "--home", self.home, "--port", str(self._port)],
-            env=environment | {"CITEWELL_ADMIN_PASSWORD": self._password},
+            env=environment | self._variables | {"CITEWELL_ADMIN_PASSWORD": self._password},
             stdout=sys.stderr,
         )
         while not self._is_healthy():
@@ -110,6 +111,11 @@ class Server:
         times = psutil.Process(self._process.pid).cpu_times()
         return times.user + times.system
 
+    def connections(self) -> int:
+        """The sockets that the server's own process holds: to PostgreSQL, to Redis and from clients."""
+        assert self._process
+        return len(psutil.Process(self._process.pid).net_connections("all"))
+
     def memory(self) -> Memory:
         """Of the server, PostgreSQL, Valkey and all their children. Linux only."""
         assert self._process
@@ -138,11 +144,11 @@ class Server:
 
 
 @contextmanager
-def running_server() -> Iterator[Server]:
+def running_server(**variables: str) -> Iterator[Server]:
     with TemporaryDirectory(prefix="citewell-benchmark-") as folder:
         # Under root, PostgreSQL runs as another user, who must be able to pass through.
         Path(folder).chmod(0o755)
-        server = Server(Path(folder).resolve() / "home")
+        server = Server(Path(folder).resolve() / "home", variables)
         try:
             server.start()
             yield server
