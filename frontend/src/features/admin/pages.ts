@@ -10,6 +10,7 @@ import {
   SlidersHorizontal,
   UserRound,
   UsersRound,
+  Workflow,
   Wrench,
 } from '@lucide/vue'
 
@@ -21,6 +22,7 @@ export const adminPages = [
   { name: 'knowledge', icon: Library, component: () => import('@/features/knowledge/KnowledgePage.vue') },
   { name: 'data', icon: Database, component: () => import('@/features/data/DataPage.vue') },
   { name: 'tools', icon: Wrench, component: () => import('@/features/tools/ToolsPage.vue') },
+  { name: 'plans', icon: Workflow, component: () => import('@/features/plans/PlansPage.vue') },
   { name: 'models', icon: Cpu, component: () => import('@/features/models/ModelsPage.vue') },
   { name: 'widgets', icon: AppWindow, component: () => import('@/features/widgets/WidgetsPage.vue') },
   { name: 'users', icon: UserRound, component: () => import('@/features/people/UsersPage.vue') },

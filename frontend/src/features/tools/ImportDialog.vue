@@ -6,8 +6,8 @@ import { api, ApiError, unwrap } from '@/api/client'
 import { FormError } from '@/api/requests'
 import type { SpecificationPreview, ToolService } from '@/api/types'
 import CardChoice from '@/design/CardChoice.vue'
+import FileField from '@/design/FileField.vue'
 import FormDialog from '@/design/FormDialog.vue'
-import FormField from '@/design/FormField.vue'
 import TextField from '@/design/TextField.vue'
 
 import OperationsDialog from './OperationsDialog.vue'
@@ -83,25 +83,6 @@ const closeFirstStep = () => preview.value || emit('close')
       />
       <RefusedHost v-if="refused" :host="refused" :retry="dialog?.submit" />
     </template>
-    <FormField v-else v-slot="{ input }" :label="t('tools.import.choose')">
-      <input v-bind="input" type="file" required @change="file = ($event.target as HTMLInputElement).files?.[0]" />
-    </FormField>
+    <FileField v-else :label="t('tools.import.choose')" @choose="file = $event" />
   </FormDialog>
 </template>
-
-<style scoped>
-input {
-  font: inherit;
-}
-::file-selector-button {
-  height: 36px;
-  margin-inline-end: 12px;
-  padding-inline: 14px;
-  border: 1px solid var(--line);
-  border-radius: 8px;
-  background: none;
-  color: inherit;
-  font: inherit;
-  cursor: pointer;
-}
-</style>

@@ -1,7 +1,7 @@
 import { useI18n } from 'vue-i18n'
 
 import type { ToolInfo } from '@/api/types'
-import { useNameList } from '@/features/people/audience'
+import { type Audience, useNameList } from '@/features/people/audience'
 
 export const RISKS = ['low', 'medium', 'high'] as const
 export const RISK_COLOURS = { low: 'muted', medium: 'warning', high: 'danger' }
@@ -15,7 +15,7 @@ export function useToolWords() {
   return {
     origin: ({ origin, source }: Pick<ToolInfo, 'origin' | 'source'>) =>
       [t(`tools.origin.${origin}`), origin !== 'built-in' && source].filter(Boolean).join(' · '),
-    audience({ visibility, groups }: ToolInfo) {
+    audience({ visibility, groups }: Audience) {
       if (visibility !== 'private') return t(`tools.audience.${visibility}`)
       return groups.length ? t('tools.audience.groups', { groups: list(groups) }) : t('tools.audience.admins')
     },
