@@ -43,6 +43,7 @@ class Checkpoint(msgspec.Struct, frozen=True):
     sealed: str
     """The request's headers and cookies."""
     assignment: Assignment | None = None
+    site: str = ""
 
     @classmethod
     def read(cls, text: str) -> Self:
@@ -77,6 +78,7 @@ class Checkpoints:
             earlier=saved.earlier,
             instructions=saved.instructions,
             assignment=saved.assignment,
+            site=saved.site,
             listed=saved.listed,
             headers=headers,
             cookies=cookies,
@@ -98,6 +100,7 @@ class Checkpoints:
             self._secrets.seal(json.dumps([dict(channel.headers), dict(channel.cookies)]), remember=False),
             # What was given is among the sources by now.
             replace(channel.assignment, given=()) if channel.assignment else None,
+            channel.site,
         )
 
 

@@ -102,7 +102,7 @@ def with_standings(reply: Reply, sources: Sources, *, is_refusal: bool) -> Reply
     """That a plan has not finished is never left to a model to say."""
     handed = handed_over(sources)
     unfinished = {source.number: handover.standing for source, handover in handed if not source.ok}
-    if not handed or (reply.outcome == "answered" and not unfinished):
+    if reply.outcome == "answered" and not unfinished:
         return reply
     if reply.outcome != "answered" and is_refusal and not unfinished:
         return replace(reply, answer="\n\n".join([reply.answer, *(handover.standing for _, handover in handed)]))

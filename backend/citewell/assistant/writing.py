@@ -104,10 +104,12 @@ class WritingAnswerer:
         data, checked = brief.data, await self._checked(draft, brief)
         notice = agent.notice or checked.notice or (data.notice if data else None)
         reply = checked = replace(checked, notice=notice)
-        if brief.settlements:
+        if handed_over(brief.sources):
+            reply = with_standings(checked, brief.sources, is_refusal=_is_refusal(draft))
+            reply = with_actions(reply, brief.settlements)
+        elif brief.settlements:
             sources = as_the_model_saw(brief.sources, brief.settings)
             reply = accounted_for(checked, brief.settlements, sources, is_refusal=_is_refusal(draft))
-        reply = with_standings(reply, brief.sources, is_refusal=_is_refusal(draft))
         for check in reply.checks:
             brief.emit(CheckEvent(check))
         if reply.outcome == "not_found" or reply.answer != checked.answer:
