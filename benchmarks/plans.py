@@ -22,7 +22,7 @@ _IDLE_SECONDS = 5
 @click.option("--waiting", type=click.IntRange(min=1), default=1000, show_default=True)
 @click.option("--questions", type=click.IntRange(min=2), default=50, show_default=True, help="Before, and again after.")
 def main(steps: int, runs: int, waiting: int, questions: int) -> None:
-    with running_server(CITEWELL_TOOLS=str(Path(__file__).with_name("plan_tools.py"))) as server:
+    with running_server(CITEWELL_TOOLS="benchmarks.plan_tools", PYTHONPATH=str(Path(__file__).parents[1])) as server:
         server.ingest([_DOCUMENT])
         server.client.patch("/api/admin/tools", json={"names": ["nothing"], "enabled": True}).raise_for_status()
         chain = [{"id": f"s{n}", "tool": "nothing", "after": [f"s{n - 1}"] if n else []} for n in range(steps)]

@@ -13,6 +13,7 @@ def config(tmp_path):
 @pytest.fixture
 async def log(admin, tmp_path, monkeypatch):
     log = Log(tmp_path / "steps.log")
+    log.path.touch()
     monkeypatch.setenv("STEP_LOG", str(log.path))
     body(
         await admin.patch("/api/admin/tools", json={"names": ["note", "pay"], "enabled": True, "visibility": "public"})

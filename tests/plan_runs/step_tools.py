@@ -1,22 +1,20 @@
 """Tools that write what they did to a file, so that calls can be counted across processes."""
 
-import asyncio
 import os
 from pathlib import Path
 
 import citewell
+from tests.plan_runs.steps import Log
+from tests.support.waiting import eventually
 
 
 async def work(name, until):
-    log = Path(os.environ["STEP_LOG"])
-    with log.open("a") as lines:
-        lines.write(f"began {name}\n")
-    while until and f"{until}\n" not in log.read_text():  # noqa: ASYNC110
-        await asyncio.sleep(0.02)
-    if f"break {name}\n" in log.read_text():
+    log = Log(Path(os.environ["STEP_LOG"]))
+    log.add(f"began {name}")
+    await eventually(lambda: not until or until in log.lines())
+    if name in log.names("break"):
         raise RuntimeError(name)
-    with log.open("a") as lines:
-        lines.write(f"did {name}\n")
+    log.add(f"did {name}")
     return {"name": name, "length": len(name)}
 
 

@@ -17,10 +17,12 @@ def form(step_id, *fields, **more):
 class Log:
     def __init__(self, path):
         self.path = path
-        path.touch()
+
+    def lines(self):
+        return self.path.read_text().splitlines()
 
     def names(self, verb):
-        return [line.split(" ", 1)[1] for line in self.path.read_text().splitlines() if line.startswith(f"{verb} ")]
+        return [line.split(" ", 1)[1] for line in self.lines() if line.startswith(f"{verb} ")]
 
     def add(self, line):
         with self.path.open("a") as lines:
