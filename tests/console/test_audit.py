@@ -43,14 +43,16 @@ async def test_every_changing_route_is_audited(admin, openapi):
     changing = [
         (each["operationId"], method, path)
         for method, path, each in operations(openapi)
-        if method != "get" and path.startswith(("/api/admin", "/api/auth"))
+        # The editor checks a plan as it is typed, which changes nothing.
+        if method != "get" and path.startswith(("/api/admin", "/api/auth")) and each["operationId"] != "checkPlan"
     ]
     assert len(changing) > 40
 
     for action, method, path in sorted(changing, key=lambda each: each[0] == "signOut"):
         if action == "signOut":
             assert {each["action"] for each in await entries(admin)} == {each[0] for each in changing} - {"signOut"}
-        await admin.request(method, re.sub(r"{\w+}", str(uuid4()), path.replace("{role}", "chat")))
+        path = path.replace("{role}", "chat").replace("{number}", "1")
+        await admin.request(method, re.sub(r"{\w+}", str(uuid4()), path))
 
     await admin.sign_in()
     assert [(each["action"], each["actor"]) for each in await entries(admin, limit=2)] == [

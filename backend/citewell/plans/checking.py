@@ -19,6 +19,7 @@ from citewell.plans.placeholders import FILES, WHOLE, Placeholder, dependencies,
 from citewell.plans.result_schemas import schema_fault
 from citewell.plans.store import folded
 from citewell.plans.surroundings import Address, Surroundings, addresses, calls
+from citewell.tools.business_data import QUERY_DATA
 
 Section = Literal["name", "serviceGroup", "toolName", "description", "parameters", "steps", "result"]
 
@@ -124,8 +125,8 @@ class _Check:
         assert step.tool
         if (tool := self._around.tools.get(step.tool)) is None:
             yield from _missing("tool", [step.tool], self._around.tools)
-        elif tool.offer.origin == "built-in":
-            yield f"{step.tool} is the assistant's own tool. Use a step with “ask”, which searches and queries."
+        elif step.tool == QUERY_DATA.name:
+            yield f"{step.tool} needs the assistant. Use a step with “ask”, and name the data source there."
         elif tool.offer.origin == "plan":
             yield f"{step.tool} is a plan. Run it in a step with “plan”."
         else:
