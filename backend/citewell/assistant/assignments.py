@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
+from citewell.assistant.file_quoting import quote_from_files
 from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.sources import Sources
 from citewell.core.answers import Reply
@@ -22,7 +23,6 @@ _PASSAGES_READ = 4
 _MOST_GIVEN_TO_A_MODEL = 60_000
 # Above the id of any uploaded passage.
 _FIRST_NUMBER = 2**62
-_ABOUT_THE_FILE = "attached attachment uploaded upload file enclosed 附件 上传"
 _GAP = "\n…\n"
 
 Judge = Callable[[Query, Sequence[Hit]], Awaitable[list[Hit]]]
@@ -54,14 +54,15 @@ async def quote_with_enclosed(
     answerer: QuotingAnswerer, given: Sequence[Given], evidence: Evidence, judge: Judge, settings: Settings, emit: Emit
 ) -> Reply:
     """From a file that the question points at, or else from whichever passage answers best."""
+    if reply := await quote_from_files(answerer, evidence, settings):
+        return reply
     plain = replace(evidence.query, text=evidence.query.asked)
-    if named := _pointed_at(plain.text, [hit for hit in evidence.hits if hit.is_enclosed]):
-        reply = await answerer.answer(Evidence(plain, named, evidence.reranker), settings, lambda _: None)
-        if reply.outcome == "answered":
-            return reply
     # A value that stands in the question would only answer with itself.
     texts = [each for each in given if each.text not in plain.text]
-    if passages := (await asyncio.to_thread(_ranked, plain.text, texts))[:_PASSAGES_READ]:
+    asked = set(content_terms(plain.text)).difference(*(index_terms(each.name) for each in texts))
+    evidence = replace(evidence, hits=[hit for hit in evidence.hits if not _is_echo(hit, asked, texts)])
+    ranked = await asyncio.to_thread(_ranked, plain.text, texts)
+    if passages := [hit for hit in ranked[:_PASSAGES_READ] if hit.coverage]:
         hits = interleaved(await judge(plain, passages), evidence.hits)
         reply = await answerer.answer(Evidence(plain, hits, evidence.reranker), settings, lambda _: None)
         if rests_on_enclosed(reply):
@@ -73,14 +74,10 @@ def rests_on_enclosed(quoted: Reply) -> bool:
     return any(citation.document_id is None for citation in quoted.citations)
 
 
-def _pointed_at(question: str, hits: Sequence[Hit]) -> list[Hit]:
-    """The passages of the files that the question calls by a word of their name, or simply “the attached file”."""
-    asked = set(content_terms(question))
-    names = {hit.document for hit in hits}
-    shared = {name: len(asked.intersection(content_terms(name.rpartition(".")[0].replace("_", " ")))) for name in names}
-    if not (most := max(shared.values(), default=0)) and asked.isdisjoint(index_terms(_ABOUT_THE_FILE)):
-        return []
-    return [hit for hit in hits if shared[hit.document] == most]
+def _is_echo(hit: Hit, asked: set[str], given: Sequence[Given]) -> bool:
+    """The passage that an earlier step quoted, found again by the words lent to the search and by none of its own."""
+    held = set(index_terms(hit.text))
+    return asked.isdisjoint(held) and any(held.issuperset(index_terms(each.text[:_PASSAGE_LENGTH])) for each in given)
 
 
 def _best_of(given: Given, question: str, room: int) -> str:

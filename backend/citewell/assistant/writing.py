@@ -193,13 +193,14 @@ async def _gate(brief: Brief) -> bool:
     has_prospects = admission.hits or brief.model.calls_tools or _may_answer(brief)
     if not (has_rows or may_query or has_more) and (is_data_only or is_unknown_code or not has_prospects):
         return False
+    # First, because a small context loses the last sources.
+    if given:
+        await asyncio.to_thread(add_given, brief.sources, brief.asked.question, given, brief.model.context_tokens)
     if not is_data_only:
         with stage(brief.emit, "gate") as gate:
             gate.count = len([brief.sources.add_passage(hit) for hit in admission.hits])
     if channel.page_context:
         brief.sources.add_text(say("this_page"), channel.page_context)
-    if given:
-        await asyncio.to_thread(add_given, brief.sources, brief.asked.question, given, brief.model.context_tokens)
     return True
 
 

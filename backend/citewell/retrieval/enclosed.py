@@ -44,7 +44,7 @@ async def search_upload(database: Database, query: Query, scope: AccessScope, *,
 def by_keywords(question: str, passages: Sequence[Termed]) -> list[Hit]:
     """All of them, by BM25 and then in their own order. A file's name counts as a part of each of its passages."""
     asked = query_terms(question)
-    named = {name: index_terms(name.replace("_", " ")) for name in {hit.document for hit, _ in passages}}
+    named = {name: title_terms(hit) for name, hit in {hit.document: hit for hit, _ in reversed(passages)}.items()}
     counts = [Counter([*terms.split("\n"), *named[hit.document]]) for hit, terms in passages]
     mean_length = sum(each.total() for each in counts) / len(counts)
     statistics = Statistics(len(counts), mean_length, {term: sum(term in each for each in counts) for term in asked})
@@ -53,9 +53,16 @@ def by_keywords(question: str, passages: Sequence[Termed]) -> list[Hit]:
         held = [term for term in asked if term in count]
         damping = K1 * (1 - B + B * count.total() / mean_length)
         score = sum(statistics.rarity(term) * count[term] / (count[term] + damping) for term in held)
-        # Unweighted, because a few passages say nothing about how rare a word is.
-        scored.append((score, replace(hit, coverage=len(held) / max(len(asked), 1))))
+        # Unweighted, because a few passages say nothing about how rare a word is. The name is in all of them.
+        wanted = set(asked) - named[hit.document]
+        scored.append((score, replace(hit, coverage=len(wanted.intersection(held)) / len(wanted) if wanted else 1.0)))
     return [hit for _, hit in sorted(scored, key=lambda each: -each[0])]
+
+
+def title_terms(hit: Hit) -> set[str]:
+    """Of its file's name and its topmost heading. In a ZIP or an e-mail, the inner file's name stands before that."""
+    title = " ".join([hit.document, *hit.heading[: 2 if hit.location.part else 1]])
+    return set(index_terms(f"{title} {title.replace('_', ' ').replace('.', ' ')}"))
 
 
 def of_every_file(ranked: Sequence[Hit], limit: int) -> list[Hit]:

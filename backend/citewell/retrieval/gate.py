@@ -35,10 +35,9 @@ def admit(evidence: Evidence, settings: Settings) -> Admission:
 def admit_for_model(evidence: Evidence, settings: Settings) -> Admission:
     """Drops only what is off topic. Whether the fact is there is left to the model and the check."""
     admission = _on_topic(evidence, settings)
-    if admission.unknown_code:
-        return admission
     # A file that was handed in on purpose is never off topic, even to "check this against the policy".
-    return Admission([hit for hit in evidence.hits if hit.is_enclosed or hit in admission.hits])
+    hits = [hit for hit in evidence.hits if hit.is_enclosed or hit in admission.hits]
+    return Admission(hits, admission.unknown_code)
 
 
 def _on_topic(evidence: Evidence, settings: Settings) -> Admission:

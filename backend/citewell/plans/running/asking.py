@@ -10,7 +10,7 @@ from citewell.core.answers import Reply
 from citewell.core.errors import InvalidInputError
 from citewell.core.text import storable, typed
 from citewell.plans.definition import PlanDefinition, Step
-from citewell.plans.placeholders import Known, Placeholder, as_text, find, look_up, substitute
+from citewell.plans.placeholders import FILES, WHOLE, Known, Placeholder, as_text, find, look_up, substitute
 from citewell.plans.running.texts import without_marks
 from citewell.plans.running.work import StepContext
 from citewell.plans.uploads import upload_id_of
@@ -21,7 +21,7 @@ MAX_QUESTION_LENGTH = 50_000
 _LONGEST_TYPED = 1000
 _LONGEST_VALUE = 60
 _MOST_VALUE_WORDS = 5
-_FILES = "files"
+_STRUCTURE = re.compile(r"[\n{}<>]")
 
 
 class Asking:
@@ -71,16 +71,15 @@ class _Wording:
     def _words(self, placeholder: Placeholder) -> str:
         step = self._steps.get(placeholder.name)
         is_typed = step.kind == "form" if step else placeholder.name in self._parameters
-        if placeholder == Placeholder(_FILES) and not step and not is_typed:
-            return f"the attached files ({', '.join(each['name'] for each in self._known[_FILES]) or 'none'})"
+        if placeholder == Placeholder(FILES) and not step and not is_typed:
+            return "the attached files"
         if not (text := self._text(placeholder)) or (is_typed and len(text) <= _LONGEST_TYPED):
             return text
-        name = " > ".join([step.title or step.id if step else placeholder.name, *placeholder.path])
+        title = (step.title or step.id) if step else placeholder.name
+        name = " > ".join([title, *(part for part in placeholder.path if part != WHOLE)])
         self._given[placeholder] = Given(name, text)
-        is_value = len(text) <= _LONGEST_VALUE and len(text.split()) <= _MOST_VALUE_WORDS and "\n" not in text
-        return text if is_value else f"“{name}”"
+        is_short = len(text) <= _LONGEST_VALUE and len(text.split()) <= _MOST_VALUE_WORDS
+        return text if is_short and not _STRUCTURE.search(text) else f"“{name}”"
 
     def _text(self, placeholder: Placeholder) -> str:
-        text = storable(as_text(look_up(placeholder, self._known))).strip()
-        is_answer = (step := self._steps.get(placeholder.name)) and step.kind in {"ask", "plan"}
-        return without_marks(text) if is_answer and not placeholder.path else text
+        return storable(as_text(look_up(placeholder, self._known))).strip()

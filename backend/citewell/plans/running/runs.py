@@ -29,7 +29,7 @@ from citewell.plans.running.records import PlanRecords, check_open
 from citewell.plans.running.shapes import PlanEvent, PlanFinalEvent, PlanRunEvent, PlanRunRecord, PlanStepEvent
 from citewell.plans.running.state import OPEN, load
 from citewell.plans.store import Plans
-from citewell.plans.uploads import Uploads
+from citewell.plans.uploads import Uploads, upload_id_of
 from citewell.runs.callers import Caller
 from citewell.runs.channels import PLAIN, Channel
 from citewell.runs.conversations import begin_conversation, continue_conversation
@@ -81,7 +81,7 @@ class PlanRuns:
         shared = within.deadline - time.monotonic() if within and within.deadline else None
         plan = PlanRun(
             parameters=validated(saved.definition.parameters, parameters),
-            upload_key=upload_key,
+            upload_key=str(upload_id_of(upload_key)) if upload_key else None,
             asker=caller.label,
             holder=_holder(caller),
             told_in=conversation_id,
