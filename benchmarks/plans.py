@@ -28,8 +28,12 @@ def main(steps: int, runs: int, waiting: int, questions: int) -> None:
         chain = [{"id": f"s{n}", "tool": "nothing", "after": [f"s{n - 1}"] if n else []} for n in range(steps)]
         _publish(server, "chain", chain)
         _publish(server, "form", [{"form": "Decide", "fields": [{"name": "ok", "type": "boolean"}]}])
-        _, *each = _milliseconds_a_step(server, steps, runs + 1)
+        server.post(_RUNS, {"toolName": "chain"})
+        cpu_before = server.cpu_seconds()
+        each = list(_milliseconds_a_step(server, steps, runs))
+        cpu = 1000 * (server.cpu_seconds() - cpu_before) / (steps * runs)
         click.echo(f"A step: {statistics.median(each):.1f} ms median of {runs} runs, {max(each):.1f} ms in the slowest")
+        click.echo(f"The server's CPU: {cpu:.1f} ms a step")
         _report(server, "No run waits", questions)
         run_ids = [server.post(_RUNS, {"toolName": "form", "wait": False})["id"] for _ in range(waiting)]
         _until_waiting(server, waiting)

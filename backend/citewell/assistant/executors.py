@@ -8,6 +8,7 @@ from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.middleware import wrap_tool_call
 from citewell.business_data.queries import actor_of
 from citewell.core.events import Emit
+from citewell.core.settings import Settings
 from citewell.db.settings_store import SettingsStore
 from citewell.runs.callers import VISITOR_MARK, Caller
 from citewell.runs.channels import PLAIN, Channel
@@ -33,8 +34,9 @@ class Executors:
         decide: Decide | None = None,
         track: Track | None = None,
         principal: Principal | None = None,
+        settings: Settings | None = None,
     ) -> Executor:
-        settings = await self._settings.read()
+        settings = settings or await self._settings.read()
         return Executor(
             tools,
             timeout=settings.tool_timeout_seconds,

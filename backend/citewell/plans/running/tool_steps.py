@@ -37,7 +37,9 @@ class ToolSteps:
         sources = Sources(run.documents)
         tool = await self._tool(name, caller, sources)
         emit = run.emit if settings.show_details or caller.is_admin else without_details(run.emit)
-        executor = await self._executors.for_caller(caller, [tool], channel=channel, emit=emit, track=self._track)
+        executor = await self._executors.for_caller(
+            caller, [tool], channel=channel, emit=emit, track=self._track, settings=settings
+        )
         call = ToolCall(f"call_{run.id.hex[:12]}", name, json.dumps(arguments, ensure_ascii=False))
         settlement = run.just_settled[0] if run.just_settled else None
         if settlement is None and (request := executor.request_for(call)):
