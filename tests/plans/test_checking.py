@@ -38,7 +38,7 @@ def test_a_sound_plan_has_no_problems():
         {"id": "ok", "form": "<<rule>>", "fields": [{"name": "n", "type": "integer", "default": "<<rule.rows.0.0>>"}]},
         {"tool": "notify", "arguments": {"to": "<<ok.n>>"}},
         {"tool": "search_knowledge", "arguments": {"query": "<<topic>>"}},
-        {"plan": "LEAF", "parameters": {"n": "<<ok.n>>"}},
+        {"plan": "LEAF", "serviceGroup": "Ｄｅｆａｕｌｔ", "parameters": {"n": "<<ok.n>>"}},
     ]
     tree = {"type": "object", "properties": {"more": {"$ref": "#"}, "$ref": {"$ref": "#/$defs/n"}}, "$defs": {"n": {}}}
 

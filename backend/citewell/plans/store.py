@@ -102,7 +102,7 @@ class Plans:
 
 
 def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", storable(name)).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", storable(name)).casefold().split())
 
 
 def latest() -> Select[Plan, PlanVersion]:
