@@ -34,7 +34,7 @@ steps:
     title: Decide on the trip
     after: [limit, revenue]
     form: Your trip to <<city>>
-    description: Customers in <<country>> bought for <<revenue.rows.0.0>> in <<year>>. How long will you stay?
+    description: Revenue in <<country>> was <<revenue.rows.0.0>> in <<year>>. How long will you stay?
     fields:
       - name: nights
         label: Nights
