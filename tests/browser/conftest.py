@@ -6,6 +6,8 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from citewell.server.web_app import FOLDER
+from tests.support.recorder import recording
+from tests.support.server import body
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +44,24 @@ async def page(browser, server, faults):
         page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
         yield page
     assert faults == []
+
+
+@pytest.fixture
+async def shop(admin):
+    """Has one tool, `refund`, which needs a confirmation."""
+    async with recording() as shop:
+        shop.answer("/refunds", body=b"The refund was sent to the customer.")
+        body(await admin.patch("/api/admin/settings", json={"toolHosts": [shop.host]}))
+        service = body(
+            await admin.post("/api/admin/tool-services", json={"name": "Shop", "kind": "http", "url": shop.url})
+        )
+        definition = {
+            "name": "refund",
+            "description": "Pays an order back to the customer.",
+            "method": "POST",
+            "path": "/refunds",
+            "parameters": [{"name": "order", "type": "integer"}, {"name": "note"}],
+        }
+        body(await admin.post(f"/api/admin/tool-services/{service['id']}/tools", json=definition))
+        body(await admin.patch("/api/admin/tools/refund", json={"visibility": "public"}))
+        yield shop

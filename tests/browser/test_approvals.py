@@ -10,7 +10,6 @@ from citewell.server.http import reserve_port
 from tests.browser.actions import ask, button, forgive, open_admin, submit_password
 from tests.browser.test_accessibility import violations
 from tests.support.chat_server import Say
-from tests.support.recorder import recording
 from tests.support.server import body, running_server
 
 pytestmark = pytest.mark.slow
@@ -19,26 +18,6 @@ SETTINGS = "/api/admin/settings"
 PASSWORD = "a long enough password"
 ARGUMENTS = {"order": 12345678901234567891, "note": "<img src=x> to \u202eecila\u200b"}
 REFUND = Say(calls=[("refund", ARGUMENTS)])
-
-
-@pytest.fixture
-async def shop(admin, chat_server):
-    async with recording() as shop:
-        shop.answer("/refunds", body=b"The refund was sent to the customer.")
-        body(await admin.patch(SETTINGS, json={"toolHosts": [shop.host]}))
-        service = body(
-            await admin.post("/api/admin/tool-services", json={"name": "Shop", "kind": "http", "url": shop.url})
-        )
-        definition = {
-            "name": "refund",
-            "description": "Pays an order back to the customer.",
-            "method": "POST",
-            "path": "/refunds",
-            "parameters": [{"name": "order", "type": "integer"}, {"name": "note"}],
-        }
-        body(await admin.post(f"/api/admin/tool-services/{service['id']}/tools", json=definition))
-        body(await admin.patch("/api/admin/tools/refund", json={"visibility": "public"}))
-        yield shop
 
 
 def card_in(scope):

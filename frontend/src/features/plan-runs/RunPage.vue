@@ -89,12 +89,13 @@ function choose(path?: string) {
           @settled="refresh"
         />
 
-        <section v-if="run.result" class="stack" :aria-label="t('planRuns.result')">
+        <section v-if="run.result" class="stack" :aria-label="t('planRuns.run.result')">
           <h2>{{ t('planRuns.result') }}</h2>
           <CitedOutput
             :text="run.result.text"
             :citations="run.result.citations"
             :table="run.result.table"
+            :run-id="id"
             :opened
             @open="opened = $event"
           >

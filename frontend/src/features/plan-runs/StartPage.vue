@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { Info } from '@lucide/vue'
+import { useMessage } from 'naive-ui'
 import { ref, shallowRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { useRoute, useRouter } from 'vue-router'
@@ -19,6 +20,7 @@ const props = defineProps<{ id: string }>()
 const { t } = useI18n()
 const route = useRoute()
 const router = useRouter()
+const toast = useMessage()
 const session = useSession()
 const files = shallowRef<File[]>([])
 const uploading = ref(false)
@@ -44,7 +46,10 @@ async function upload(): Promise<string | undefined> {
   uploading.value = true
   // OpenAPI describes a file as a string, so the generated type of this body cannot hold one.
   const sent = unwrap(api.POST('/api/plans/uploads', { body: form as never }))
-  return (await sent.finally(() => (uploading.value = false))).uploadKey
+  const read = await sent.finally(() => (uploading.value = false))
+  for (const { name, warning } of read.files)
+    if (warning) toast.warning(t('planRuns.files.warning', { name, warning }), { duration: 0, closable: true })
+  return read.uploadKey
 }
 
 async function start(json: string) {

@@ -77,7 +77,11 @@ const facts = computed(() => {
       }}</RouterLink>
       <p v-if="step.notice" class="row" role="note"><Info class="warning" />{{ step.notice }}</p>
       <ValueView v-if="step.kind === 'form' && step.value" :label="t('planRuns.step.entered')" :value="step.value" />
-      <ExactText v-else-if="step.kind === 'tool' && step.text" :label="t('planRuns.result')" :text="step.text" />
+      <ExactText
+        v-else-if="step.kind === 'tool' && step.text && !step.citations.length"
+        :label="t('planRuns.result')"
+        :text="step.text"
+      />
       <template v-else-if="step.text">
         <p class="answer-title eyebrow">{{ t('planRuns.result') }}</p>
         <CitedOutput

@@ -43,7 +43,7 @@ const inputsOf = (step: StepRecord) => props.asked.filter(({ path }) => path ===
       >
         <span class="kind"><component :is="ICONS[step.kind]" /></span>
         <span class="words">
-          <strong class="truncate" dir="auto">{{ step.title }}</strong>
+          <strong dir="auto">{{ step.title }}</strong>
           <span class="truncate muted small">{{ about(step) }}</span>
         </span>
         <span class="standing small">
@@ -104,6 +104,7 @@ const inputsOf = (step: StepRecord) => props.asked.filter(({ path }) => path ===
 }
 strong {
   font-weight: 500;
+  overflow-wrap: anywhere;
 }
 .standing {
   display: grid;

@@ -8,9 +8,11 @@ import { useI18n } from 'vue-i18n'
 
 import { useAttempt } from '@/api/requests'
 import type { Choice, Citation } from '@/api/types'
-import { appPath } from '@/basePath'
+import { appPath, BASE_PATH } from '@/basePath'
 import { usePlace } from '@/design/place'
 import ProblemNote from '@/design/ProblemNote.vue'
+import { linkedRuns } from '@/features/plan-runs/mentions'
+import TurnRun from '@/features/plan-runs/TurnRun.vue'
 import ResultView from '@/features/results/ResultView.vue'
 
 import AnswerText from './AnswerText.vue'
@@ -49,6 +51,9 @@ const regenerable = computed(
 )
 const passages = computed(() => (notFound.value ? props.message.nearest : props.message.citations))
 const question = computed(() => props.message.question || t('portal.images.defaultQuestion', props.message.imageCount))
+const planRuns = computed(() =>
+  props.message.outcome ? linkedRuns(props.message.text, location.origin + BASE_PATH) : [],
+)
 const passagesTitle = computed(() => t(notFound.value ? 'portal.message.nearest' : 'portal.message.sources'))
 
 function copy() {
@@ -112,6 +117,7 @@ function copy() {
       </template>
     </div>
 
+    <TurnRun v-for="id in planRuns" :id :key="id" :opened @open="$emit('open', $event)" />
     <ChoiceList
       v-if="message.choices.length"
       :choices="message.choices"
