@@ -23,7 +23,7 @@ const worded = (topic: string, values: string[]) =>
 
 const tools = computed(() =>
   offered(
-    catalogue.tools.map(({ name }) => name),
+    catalogue.tools.filter(({ origin }) => origin !== 'built-in').map(({ name }) => name),
     step.value.tools,
   ),
 )

@@ -10,6 +10,9 @@ import type { StepDraft } from './draft'
 import ValueFields from './ValueFields.vue'
 import { schemaOf } from './values'
 
+// Data is reached by a step that asks, and a plan by a step of its own kind.
+const DATA_TOOL = 'query_business_data'
+
 /** A step that calls a tool or runs a plan. The two names are those of the plan that the step is in. */
 const props = defineProps<{ serviceGroup: string; toolName: string }>()
 const step = defineModel<StepDraft>({ required: true })
@@ -22,7 +25,7 @@ const keyOf = (group: string, name: string) => (isTool || !name ? name : `${grou
 const targets = computed(() =>
   isTool
     ? catalogue.tools
-        .filter(({ origin }) => origin !== 'plan')
+        .filter(({ name, origin }) => origin !== 'plan' && name !== DATA_TOOL)
         .map(({ name, description, risk, parameters }) => ({
           value: name,
           label: name,

@@ -22,7 +22,7 @@ export async function fetchCatalogue() {
     unwrap(api.GET('/api/admin/data-sources', ALL)),
   ])
   return {
-    tools: tools.items.filter(({ origin, enabled }) => enabled && origin !== 'built-in'),
+    tools: tools.items.filter(({ enabled }) => enabled),
     plans: plans.items,
     collections: collections.items.map(({ name }) => name),
     dataSources: sources.items.map(({ name }) => name),
