@@ -151,7 +151,7 @@ async def test_the_result_is_a_turn_of_the_callers_conversation_and_is_withheld_
             request = {"toolName": "leave", "parameters": {"kind": "annual"}, "conversationId": bad}
             assert (await ann.post(RUNS, json=request)).status_code == 404
         run = await run_plan(ann, "leave", {"kind": "annual"}, conversationId=mine)
-        assert all("25 days" in step["text"] and step["citations"] for step in run["steps"])
+        assert all("each year" in step["text"] and step["citations"] for step in run["steps"])
         messages = f"/api/chat/conversations/{mine}/messages"
         turn = body(await ann.get(messages))["items"][0]
         assert (turn["question"], turn["answer"]["answer"]) == ("leave (kind: annual)", run["result"]["text"])
@@ -162,7 +162,7 @@ async def test_the_result_is_a_turn_of_the_callers_conversation_and_is_withheld_
         collection = body(await admin.get(COLLECTIONS))["items"][0]
         body(await admin.patch(f"{COLLECTIONS}/{collection['id']}", json={"visibility": "private"}))
         for path in f"{RUNS}/{run['id']}", f"{RUNS}/{signing['id']}", messages, "/api/inputs":
-            assert "25 days" not in str(body(await ann.get(path)))
+            assert "each year" not in str(body(await ann.get(path)))
         assert (await run_plan(ann, "leave", {"kind": "annual"}))["summary"]["notFound"] == 2
 
 
