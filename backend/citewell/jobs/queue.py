@@ -17,10 +17,11 @@ async def add_jobs(
 ) -> None:
     if not payloads:
         return
+    connection: Any = (await (await session.connection()).get_raw_connection()).driver_connection
     # SQLAlchemy sends BEGIN with its first statement; without one, the job would survive a rollback.
-    await session.execute(select(1))
-    pooled = await (await session.connection()).get_raw_connection()
-    queries = Queries.from_asyncpg_connection(pooled.driver_connection)
+    if not connection.is_in_transaction():
+        await session.execute(select(1))
+    queries = Queries.from_asyncpg_connection(connection)
     encoded: list[bytes | None] = [json.dumps(payload, default=str).encode() for payload in payloads]
     await queries.enqueue([lane_name(kind, heavy=heavy)] * len(encoded), encoded, [0] * len(encoded))
 

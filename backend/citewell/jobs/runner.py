@@ -76,7 +76,7 @@ class Runner:
         connection = await asyncpg.connect(self._dsn, timeout=5, command_timeout=30)
         try:
             queries = Queries.from_asyncpg_connection(connection)
-            await connection.add_listener("ch_pgqueuer", lambda *_: self._wake.set())
+            await connection.add_listener("ch_pgqueuer", self._on_change)
             next_heartbeat = next_prune = 0.0
             while True:
                 self._wake.clear()
@@ -94,6 +94,11 @@ class Runner:
                 self._failures = 0
         finally:
             connection.terminate()
+
+    def _on_change(self, _connection: object, _process: int, _channel: str, change: Any) -> None:
+        # A finished job leaves nothing new to take.
+        if json.loads(change)["operation"] != "delete":
+            self._wake.set()
 
     async def _take(self, queries: Queries) -> bool:
         busy = Counter(job.entrypoint for job in self._running.values())

@@ -142,7 +142,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     sessions = Sessions(redis, users)
     plans = Plans(database)
     calling = Calling(secrets, settings, sessions)
-    toolbox = Toolbox(database, calling, [operator.provide, PlanTools(plans, lambda: plan_runs).provide])
+    toolbox = Toolbox(database, calling, [operator.provide], PlanTools(plans, lambda: plan_runs).provide)
     tool_operations = Operations(database, toolbox)
     tool_services = Services(database, secrets, settings, calling, tool_operations)
     conversations = Conversations(database)

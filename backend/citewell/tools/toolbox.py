@@ -59,14 +59,19 @@ class Switched:
 class Toolbox:
     """Where names clash, the built-in tools come first, then the providers in their order, the services and plans."""
 
-    def __init__(self, database: Database, calling: Calling, providers: Sequence[Provider]) -> None:
+    def __init__(self, database: Database, calling: Calling, providers: Sequence[Provider], plans: Provider) -> None:
         self._database = database
         self._calling = calling
         self._providers = providers
+        self._plans = plans
 
     async def for_caller(self, caller: Caller) -> list[Tool]:
         """Of every risk, and without the built-in ones."""
         return [each.tool for each in (await self._usable(caller))[:MOST_OFFERED]]
+
+    async def named(self, caller: Caller, name: str) -> Tool | None:
+        """However many tools there are, and never a plan."""
+        return next((each.tool for each in await self._usable(caller, plans=False) if each.offer.name == name), None)
 
     async def exposed(self, caller: Caller) -> list[Tool]:
         """Those of the caller's tools that the admin offers over MCP, where nobody can be asked first."""
@@ -80,19 +85,22 @@ class Toolbox:
         """Those that no service can have."""
         return {*BUILT_IN, *(offer.name for offer in (await self._provided(None, None)).offers)}
 
-    async def _usable(self, caller: Caller) -> list[Switched]:
-        tools, _ = await self._gather(caller)
+    async def _usable(self, caller: Caller, *, plans: bool = True) -> list[Switched]:
+        tools, _ = await self._gather(caller, plans=plans)
         # Until it has an entry that says otherwise, a tool is for admins.
         is_admin = caller.scope.sees_private
         return [each for each in tools.values() if each.enabled and (each.entry or each.offer.audience or is_admin)]
 
-    async def _gather(self, caller: Caller | None) -> tuple[dict[str, Switched], list[ToolProblem]]:
+    async def _gather(
+        self, caller: Caller | None, *, plans: bool = True
+    ) -> tuple[dict[str, Switched], list[ToolProblem]]:
         query = select(ToolEntry, ToolService).outerjoin(ToolService).order_by(ToolEntry.name)
         if caller:
             query = query.where(_admits(caller.scope), or_(ToolEntry.service_id.is_(None), ToolEntry.enabled.is_(True)))
         async with self._database.session() as session:
             rows = (await session.execute(query)).all()
-        provided = await self._provided({entry.owner for entry, _ in rows if entry.enabled} if caller else None, caller)
+        in_use = {entry.owner for entry, _ in rows if entry.enabled} if caller else None
+        provided = await self._provided(in_use, caller, plans=plans)
         from_widget = caller is not None and caller.visitor is not None
         entries = {(entry.owner, entry.name): entry for entry, _ in rows}
         tools: dict[str, Switched] = {}
@@ -107,8 +115,9 @@ class Toolbox:
                 tools[offer.name] = Switched(offer, entries.get((offer.owner, offer.name)))
         return tools, problems
 
-    async def _provided(self, in_use: Container[str] | None, caller: Caller | None) -> Provided:
-        parts = [await provider(in_use, caller) for provider in self._providers]
+    async def _provided(self, in_use: Container[str] | None, caller: Caller | None, *, plans: bool = True) -> Provided:
+        providers = [*self._providers, self._plans] if plans else self._providers
+        parts = [await provider(in_use, caller) for provider in providers]
         return Provided(
             [offer for part in parts for offer in part.offers], [each for part in parts for each in part.problems]
         )

@@ -58,6 +58,6 @@ class ToolSteps:
             if tool := await self._knowledge.tool(name, caller.scope, sources):
                 return tool
             raise NotFoundError(f"{name} cannot be a step. Use a step that asks, and name its data source.")
-        if tool := next((each for each in await self._toolbox.for_caller(caller) if each.spec.name == name), None):
+        if tool := await self._toolbox.named(caller, name):
             return tool
         raise NotFoundError(f"There is no tool named {name} that you may use. An admin can switch it on for you.")
