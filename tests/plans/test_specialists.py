@@ -318,6 +318,7 @@ async def test_an_mcp_client_that_gives_up_cancels_the_plan(admin, chat_server):
             await eventually(lambda count=count: is_(admin, *["cancelled"] * count), timeout=20)
 
 
+@slow
 async def test_with_no_model_an_order_to_run_a_plan_gets_its_form_and_a_question_its_answer(server, admin, guest):
     await admin.upload("leave.md", LEAVE)
     plan = await publish(admin, "Expense check", FORM, visibility="signed-in")
