@@ -212,7 +212,7 @@ async def test_working_step_is_followed_live_and_after_a_reload(page, admin, cha
     await button(page, "Cancel the run").click()
     await expect(status(page, "Cancelled")).to_be_visible()
 
-    chat_server.script("Every employee gets 27 days of annual leave a year [1].")
+    chat_server.script(Say("Every employee gets 27 days of annual leave a year [1].", input_tokens=1200))
     await button(page, "Retry unfinished steps").click()
     await expect(result(page)).to_contain_text("27 days")
-    await expect(details(page).get_by_role("group", name="Times and use")).to_contain_text("tokens in")
+    await expect(details(page).get_by_role("group", name="Times and use")).to_contain_text("1,200 tokens in")
