@@ -13,8 +13,8 @@ import { schemaOf } from './values'
 // Data is reached by a step that asks, and a plan by a step of its own kind.
 const DATA_TOOL = 'query_business_data'
 
-/** A step that calls a tool or runs a plan. The two names are those of the plan that the step is in. */
-const props = defineProps<{ serviceGroup: string; toolName: string }>()
+/** A step that calls a tool or runs a plan. `serviceGroup` is that of the plan that the step is in. */
+const props = defineProps<{ serviceGroup: string }>()
 const step = defineModel<StepDraft>({ required: true })
 
 const { t } = useI18n()
@@ -35,17 +35,15 @@ const targets = computed(() =>
           schema: parameters as Schema,
           alias: name,
         }))
-    : catalogue.plans
-        .filter(({ serviceGroup, toolName }) => serviceGroup !== props.serviceGroup || toolName !== props.toolName)
-        .map(({ name, toolName, serviceGroup, description, published, parameters }) => ({
-          value: keyOf(serviceGroup, toolName),
-          label: `${name} (${keyOf(serviceGroup, toolName)})`,
-          name: toolName,
-          group: serviceGroup === props.serviceGroup ? '' : serviceGroup,
-          hint: published ? description : t('plans.call.unpublished'),
-          schema: schemaOf(parameters),
-          alias: keyOf(serviceGroup, name),
-        })),
+    : catalogue.plans.map(({ name, toolName, serviceGroup, description, published, parameters }) => ({
+        value: keyOf(serviceGroup, toolName),
+        label: `${name} (${keyOf(serviceGroup, toolName)})`,
+        name: toolName,
+        group: serviceGroup === props.serviceGroup ? '' : serviceGroup,
+        hint: published ? description : t('plans.call.unpublished'),
+        schema: schemaOf(parameters),
+        alias: keyOf(serviceGroup, name),
+      })),
 )
 const chosen = computed({
   get() {

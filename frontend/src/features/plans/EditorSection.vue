@@ -10,8 +10,8 @@ defineProps<{ title: string; lead: string; problems: string[] }>()
       <h2>{{ title }}</h2>
       <p class="muted">{{ lead }}</p>
     </header>
-    <ProblemNote v-for="text in problems" :key="text" :text />
     <slot />
+    <ProblemNote v-for="text in problems" :key="text" :text />
   </section>
 </template>
 

@@ -14,7 +14,7 @@ const props = defineProps<{ id?: string; proposal?: PlanDefinition }>()
 defineEmits<{ created: [id: string] }>()
 
 const { data, error, reload } = useLoaded(() =>
-  Promise.all([fetchCatalogue(), props.id ? fetchPlan(props.id) : undefined]),
+  Promise.all([fetchCatalogue(props.id), props.id ? fetchPlan(props.id) : undefined]),
 )
 provide(CATALOGUE, () => data.value![0])
 </script>

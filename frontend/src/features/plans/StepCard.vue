@@ -56,7 +56,6 @@ const awaitable = computed(() =>
       <slot />
     </header>
     <div v-if="open || problems.length" class="body stack">
-      <ProblemNote v-for="text in problems" :key="text" :text />
       <PlaceholderArea v-if="open" :names="placeholdersOf(draft, earlier)">
         <TextField
           v-if="step.kind === 'ask'"
@@ -80,7 +79,7 @@ const awaitable = computed(() =>
             :label="t('plans.form.description')"
           />
         </div>
-        <CallFields v-else v-model="step" :service-group="draft.serviceGroup" :tool-name="draft.toolName" />
+        <CallFields v-else v-model="step" :service-group="draft.serviceGroup" />
         <template #after>
           <ParameterList
             v-if="step.kind === 'form'"
@@ -121,6 +120,8 @@ const awaitable = computed(() =>
           </details>
         </template>
       </PlaceholderArea>
+      <!-- Below the fields, which would otherwise move while they are being filled in. -->
+      <ProblemNote v-for="text in problems" :key="text" :text />
     </div>
   </div>
 </template>
@@ -140,7 +141,7 @@ header {
   padding: 8px;
 }
 .toggle {
-  flex-basis: 160px;
+  flex-basis: 220px;
   border-radius: 8px;
 }
 .toggle .truncate {

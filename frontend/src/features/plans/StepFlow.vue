@@ -27,7 +27,7 @@ const { t } = useI18n()
 <style scoped>
 .flow {
   display: grid;
-  grid-template-columns: repeat(auto-fill, minmax(min(170px, 100%), 1fr));
+  grid-template-columns: repeat(auto-fill, minmax(min(220px, 100%), 1fr));
   gap: 12px 16px;
   padding: 12px 16px 16px;
   border-radius: var(--radius);

@@ -13,8 +13,8 @@ export async function fetchPlans(search?: string) {
   return unwrap(api.GET('/api/admin/plans', { params: { query: { ...ALL.params.query, search } } }))
 }
 
-/** All that a step can name. */
-export async function fetchCatalogue() {
+/** All that a step can name, which is not the plan that it is in. */
+export async function fetchCatalogue(ownId?: string) {
   const [tools, plans, collections, sources] = await Promise.all([
     unwrap(api.GET('/api/admin/tools')),
     fetchPlans(),
@@ -22,8 +22,8 @@ export async function fetchCatalogue() {
     unwrap(api.GET('/api/admin/data-sources', ALL)),
   ])
   return {
-    tools: tools.items.filter(({ enabled }) => enabled),
-    plans: plans.items,
+    tools: tools.items.filter(({ enabled, planId }) => enabled && (!planId || planId !== ownId)),
+    plans: plans.items.filter(({ id }) => id !== ownId),
     collections: collections.items.map(({ name }) => name),
     dataSources: sources.items.map(({ name }) => name),
   }

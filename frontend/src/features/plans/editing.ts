@@ -31,6 +31,7 @@ export function usePlanEditing(initial?: Plan, proposal?: PlanDefinition) {
     draft.value = toDraft(plan)
     untouched.value = snapshot(draft.value)
     overtaken.value = undefined
+    problems.strict.value = false
     generation.value++
   }
 
@@ -62,7 +63,7 @@ export function usePlanEditing(initial?: Plan, proposal?: PlanDefinition) {
     draft.value.toolName ||= saved.value.toolName
     untouched.value = snapshot({ ...sent, toolName: sent.toolName || saved.value.toolName })
     overtaken.value = undefined
-    problems.strict.value = false
+    problems.clear()
   }
 
   /** Of the plan as it is saved. A tool name belongs to a version, so a new one makes a version. */

@@ -45,8 +45,16 @@ export function useProblems(draft: Ref<Draft>, id: () => string | undefined) {
   watchDebounced(() => JSON.stringify(written.value.plan), checkQuietly, { debounce: 600 })
   if (draft.value.steps.length) void checkQuietly()
 
+  /** A check from before a plan's first save would take the saved plan for another of the same name. */
+  function clear() {
+    latest++
+    found.value = []
+    strict.value = false
+  }
+
   return {
     strict,
+    clear,
     check,
     count: computed(() => shown.value.length),
     at: (place: Place) => shown.value.filter((one) => one.place === place).map(({ message }) => message),
