@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citewell.core.errors import InvalidInputError, TooLargeError
-from citewell.plans.definition import Parameter, Step
+from citewell.plans.definition import Parameter, PlanStep
 from citewell.plans.placeholders import StepOutput, dependencies, fill_arguments, fill_text, fill_value, find
 
 NAMES = ["a", "due-date", "城市"]
@@ -54,9 +54,9 @@ def test_filling_has_a_limit():
 
 def test_a_step_waits_for_the_steps_that_it_names_anywhere():
     steps = [
-        Step("a", ask="<<topic>>"),
-        Step("b", tool="t", arguments={"x": [{"y": "<<a.rows>>"}]}),
-        Step("c", form="Well?", after=["a"], fields=[Parameter("sum", default="<<b>>")]),
+        PlanStep("a", ask="<<topic>>"),
+        PlanStep("b", tool="t", arguments={"x": [{"y": "<<a.rows>>"}]}),
+        PlanStep("c", form="Well?", after=["a"], fields=[Parameter("sum", default="<<b>>")]),
     ]
 
     assert dependencies(steps) == {"a": [], "b": ["a"], "c": ["a", "b"]}

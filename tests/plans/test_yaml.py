@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from citewell.core.errors import InvalidInputError
 from citewell.plans.completing import completed
-from citewell.plans.definition import Parameter, PlanForm, ResultTemplate, Step
+from citewell.plans.definition import Parameter, PlanForm, PlanStep, ResultTemplate
 from citewell.plans.yaml_files import from_yaml, to_yaml
 
 TYPED = """\
@@ -50,7 +50,7 @@ def test_a_value_without_quotes_means_what_its_field_needs():
     assert (plan.name, form.published) == ("2026", True)
     assert plan.parameters[0].choices == ["no", "007", "1.10", "true"]
     assert [each.default for each in plan.parameters] == ["no", "1.10", "2026-03-04"]
-    assert plan.steps[1] == Step("2", after=["1"], ask="<<country>>", collections=["Handbook"])
+    assert plan.steps[1] == PlanStep("2", after=["1"], ask="<<country>>", collections=["Handbook"])
     assert list(plan.steps[2].arguments.values()) == ["007", "NO", "2026-03-04", "1:30", 7, True, "7", None]
 
 
@@ -62,7 +62,7 @@ def test_a_file_saved_on_windows_is_the_same_plan(encoding):
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(TEXTS, VALUES)
 def test_an_export_reads_back_exactly(text, value):
-    steps = [Step(ask=text), Step(tool="t", arguments={text: value})]
+    steps = [PlanStep(ask=text), PlanStep(tool="t", arguments={text: value})]
     parameters = [Parameter("p", label=text, default=text), Parameter("n", "number", default=0.1)]
     plan = completed(PlanForm(name="no", parameters=parameters, steps=steps, result=ResultTemplate(value=value)))
 

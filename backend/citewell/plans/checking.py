@@ -13,7 +13,7 @@ from msgspec.structs import fields
 from citewell.core.errors import InvalidFieldsError
 from citewell.core.shapes import Shape
 from citewell.plans.completing import MAX_PARAMETERS
-from citewell.plans.definition import KIND_FIELDS, Parameter, PlanDefinition, Step
+from citewell.plans.definition import KIND_FIELDS, Parameter, PlanDefinition, PlanStep
 from citewell.plans.parameters import read_value
 from citewell.plans.placeholders import FILES, WHOLE, Placeholder, dependencies, find, in_result, in_step
 from citewell.plans.result_schemas import schema_fault
@@ -26,7 +26,7 @@ Section = Literal["name", "serviceGroup", "toolName", "description", "parameters
 _MAX_PROBLEMS = 100
 _NAME = regex.compile(r"\w[\w-]{0,63}")
 _TOOL_NAME = regex.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
-_WRITTEN = {each.name: each.encode_name for each in fields(Step)}
+_WRITTEN = {each.name: each.encode_name for each in fields(PlanStep)}
 
 
 class PlanProblem(Shape, frozen=True):
@@ -91,7 +91,7 @@ class _Check:
         if not _TOOL_NAME.fullmatch(plan.tool_name):
             yield PlanProblem("toolName", "A tool name has up to 64 of A-Z, a-z, 0-9, _ and -, and a letter first.")
 
-    def _step(self, step: Step, index: int) -> Iterator[str]:
+    def _step(self, step: PlanStep, index: int) -> Iterator[str]:
         if not _NAME.fullmatch(step.id):
             yield "An id has up to 64 letters, digits, _ and -, and no spaces. Rename the step."
         if any(step.id == earlier.id for earlier in self._plan.steps[:index]):
@@ -113,7 +113,7 @@ class _Check:
         else:
             yield from {"ask": self._ask, "tool": self._tool, "plan": self._sub_plan, "form": _form}[step.kind](step)
 
-    def _ask(self, step: Step) -> Iterator[str]:
+    def _ask(self, step: PlanStep) -> Iterator[str]:
         yield from _missing("tool", step.tools, self._around.tools)
         yield from _missing("collection", step.collections, self._around.collections)
         if step.data_source and folded(step.data_source) not in map(folded, self._around.data_sources):
@@ -121,7 +121,7 @@ class _Check:
         if step.data_source and step.look_in == "documents":
             yield "A question for the documents cannot name a data source. Leave one of the two out."
 
-    def _tool(self, step: Step) -> Iterator[str]:
+    def _tool(self, step: PlanStep) -> Iterator[str]:
         assert step.tool
         if (tool := self._around.tools.get(step.tool)) is None:
             yield from _missing("tool", [step.tool], self._around.tools)
@@ -132,7 +132,7 @@ class _Check:
         else:
             yield from _argument_faults(step.tool, step.arguments, tool.tool.spec.parameters)
 
-    def _sub_plan(self, step: Step) -> Iterator[str]:
+    def _sub_plan(self, step: PlanStep) -> Iterator[str]:
         assert step.plan
         group = step.service_group or self._plan.service_group
         if (called := self._plans.get((folded(group), folded(step.plan)))) is None:
@@ -194,7 +194,7 @@ class _Check:
         return []
 
 
-def _form(step: Step) -> Iterator[str]:
+def _form(step: PlanStep) -> Iterator[str]:
     return _parameter_faults(step.fields, "field")
 
 

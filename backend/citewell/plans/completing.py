@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from citewell.core.errors import InvalidInputError, TooLargeError
 from citewell.core.text import storable
-from citewell.plans.definition import DEFAULT_GROUP, Parameter, PlanDefinition, PlanForm, ResultTemplate, Step
+from citewell.plans.definition import DEFAULT_GROUP, Parameter, PlanDefinition, PlanForm, PlanStep, ResultTemplate
 from citewell.plans.parameters import read_value
 from citewell.plans.placeholders import FILES, find, in_result, in_step
 from citewell.tools.names import free_name
@@ -72,14 +72,14 @@ def _tool_name(name: str) -> str:
     return f"{start}_{hashlib.sha256(name.casefold().encode()).hexdigest()[:6]}".lower()
 
 
-def _ids(steps: list[Step]) -> list[str]:
+def _ids(steps: list[PlanStep]) -> list[str]:
     ids = [_name(step.id) for step in steps]
     for index, given in enumerate(ids):
         ids[index] = given or next(f"step{number}" for number in count(index + 1) if f"step{number}" not in ids)
     return ids
 
 
-def _step(step: Step, step_id: str) -> Step:
+def _step(step: PlanStep, step_id: str) -> PlanStep:
     return replace(
         step,
         id=step_id,
@@ -106,7 +106,7 @@ def _parameter(parameter: Parameter) -> Parameter:
     return parameter
 
 
-def _inferred(steps: list[Step], result: ResultTemplate | None) -> list[Parameter]:
+def _inferred(steps: list[PlanStep], result: ResultTemplate | None) -> list[Parameter]:
     taken = {FILES, *(step.id for step in steps)}
     used = [*(each for step in steps for each in in_step(step)), *in_result(result)]
     return [Parameter(name) for name in dict.fromkeys(each.name for each in used if not each.path) if name not in taken]

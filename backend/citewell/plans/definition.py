@@ -39,7 +39,7 @@ class Parameter(_Part, frozen=True):
     """For a choice, and for a list whose items must be among them."""
 
 
-class Step(_Part, frozen=True):
+class PlanStep(_Part, frozen=True):
     """Has exactly one of `ask`, `tool`, `plan` and `form`. Once saved, it has an id."""
 
     id: str = ""
@@ -88,7 +88,7 @@ class PlanDefinition(Shape, frozen=True, kw_only=True):
     tool_name: str
     description: str
     parameters: list[Parameter]
-    steps: list[Step]
+    steps: list[PlanStep]
     result: ResultTemplate | None
 
 
@@ -112,7 +112,7 @@ class PlanForm(Publication, frozen=True, kw_only=True):
     description: str = ""
     parameters: list[Parameter] | None = None
     """If left out, each placeholder that names no step becomes a required text."""
-    steps: list[Step]
+    steps: list[PlanStep]
     result: ResultTemplate | None = None
     base_version: int | None = None
     """The version that was edited. The save is refused if there is a newer one."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from citewell.core.errors import InvalidInputError, TooLargeError
-from citewell.plans.definition import ResultTemplate, Step
+from citewell.plans.definition import PlanStep, ResultTemplate
 
 MAX_FILLED = 1_000_000
 FILES = "files"
@@ -45,7 +45,7 @@ def find(template: Any) -> list[Placeholder]:
     return list(dict.fromkeys(_read(match) for text in _texts(template) for match in _PLACEHOLDER.finditer(text)))
 
 
-def in_step(step: Step) -> list[Placeholder]:
+def in_step(step: PlanStep) -> list[Placeholder]:
     defaults = [each.default for each in step.fields]
     return find([step.ask, step.instructions, step.arguments, step.parameters, step.form, step.description, defaults])
 
@@ -54,7 +54,7 @@ def in_result(result: ResultTemplate | None) -> list[Placeholder]:
     return find([result.text, result.value]) if result else []
 
 
-def dependencies(steps: Sequence[Step]) -> dict[str, list[str]]:
+def dependencies(steps: Sequence[PlanStep]) -> dict[str, list[str]]:
     """For each step's id, the steps that it waits for."""
     ids = {step.id for step in steps}
     named = {step.id: [*step.after, *(each.name for each in in_step(step))] for step in steps}

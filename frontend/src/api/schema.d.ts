@@ -2412,7 +2412,7 @@ export interface components {
         /** Checklist */
         Checklist: {
             dismissed: boolean;
-            steps: components["schemas"]["console_checklist_Step"][];
+            steps: components["schemas"]["Step"][];
         };
         /** ChecklistChange */
         ChecklistChange: {
@@ -2514,13 +2514,6 @@ export interface components {
             durationMs: number;
             tableCount: number;
             warnings: string[];
-        };
-        /** Step */
-        console_checklist_Step: {
-            done: boolean;
-            /** @enum {string} */
-            name: "documents" | "firstAnswer" | "guestAccess" | "users" | "chatModel" | "dataSource" | "branding";
-            optional: boolean;
         };
         /** ContextUpdateEvent */
         ContextUpdateEvent: {
@@ -3222,7 +3215,7 @@ export interface components {
             parameters: components["schemas"]["Parameter"][];
             result: components["schemas"]["ResultTemplate"] | null;
             serviceGroup: string;
-            steps: components["schemas"]["plans_definition_Step"][];
+            steps: components["schemas"]["PlanStep"][];
             toolName: string;
         };
         /** PlanFile */
@@ -3253,7 +3246,7 @@ export interface components {
             result?: components["schemas"]["ResultTemplate"] | null;
             /** @default default */
             serviceGroup?: string;
-            steps: components["schemas"]["plans_definition_Step"][];
+            steps: components["schemas"]["PlanStep"][];
             /** @default  */
             toolName?: string;
             /** @enum {null|string} */
@@ -3271,7 +3264,7 @@ export interface components {
             published: boolean;
             result: components["schemas"]["ResultTemplate"] | null;
             serviceGroup: string;
-            steps: components["schemas"]["plans_definition_Step"][];
+            steps: components["schemas"]["PlanStep"][];
             toolName: string;
             /** Format: date-time */
             updatedAt: string;
@@ -3348,8 +3341,8 @@ export interface components {
             version: number;
             withheld: boolean;
         };
-        /** Step */
-        plans_definition_Step: {
+        /** PlanStep */
+        PlanStep: {
             after?: string[];
             arguments?: {
                 [key: string]: unknown;
@@ -3810,6 +3803,13 @@ export interface components {
             status: "started" | "done" | "failed" | "skipped";
             /** @constant */
             type: "stage";
+        };
+        /** Step */
+        Step: {
+            done: boolean;
+            /** @enum {string} */
+            name: "documents" | "firstAnswer" | "guestAccess" | "users" | "chatModel" | "dataSource" | "branding";
+            optional: boolean;
         };
         /** StepRecord */
         StepRecord: {

@@ -9,7 +9,7 @@ from citewell.assistant.data.desk import Where
 from citewell.core.answers import Reply
 from citewell.core.errors import InvalidInputError
 from citewell.core.text import storable, typed
-from citewell.plans.definition import PlanDefinition, Step
+from citewell.plans.definition import PlanDefinition, PlanStep
 from citewell.plans.placeholders import FILES, WHOLE, Known, Placeholder, as_text, find, look_up, substitute
 from citewell.plans.running.texts import without_marks
 from citewell.plans.running.work import StepContext
@@ -28,7 +28,9 @@ class Asking:
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
 
-    async def ask(self, step: Step, plan: PlanDefinition, known: Known, context: StepContext, run: LiveRun) -> Reply:
+    async def ask(
+        self, step: PlanStep, plan: PlanDefinition, known: Known, context: StepContext, run: LiveRun
+    ) -> Reply:
         if context.checkpoint is not None:
             return await self._assistant.go_on(context.checkpoint, run)
         wording = _Wording(plan, known)
@@ -51,7 +53,7 @@ class _Wording:
 
     def __init__(self, plan: PlanDefinition, known: Known) -> None:
         self._known = known
-        self._steps: Mapping[str, Step] = {step.id: step for step in plan.steps}
+        self._steps: Mapping[str, PlanStep] = {step.id: step for step in plan.steps}
         self._parameters = {each.name for each in plan.parameters}
         self._given: dict[Placeholder, Given] = {}
 

@@ -11,7 +11,7 @@ from citewell.core.answers import Reply
 from citewell.core.waiting import PendingInput
 from citewell.db.plan_run_tables import PlanRun
 from citewell.db.run_tables import Run, RunStatus
-from citewell.plans.definition import PlanDefinition, Step
+from citewell.plans.definition import PlanDefinition, PlanStep
 from citewell.plans.running.shapes import (
     Entry,
     PlanName,
@@ -78,7 +78,7 @@ class Reading:
         attempts = state.attempts
         return [self._step(state, step, attempts.get(step.id)) for step in state.definition.steps]
 
-    def _step(self, state: PlanState, step: Step, attempt: Attempt | None) -> StepRecord:
+    def _step(self, state: PlanState, step: PlanStep, attempt: Attempt | None) -> StepRecord:
         blank = _unbegun(state, step)
         if attempt is None:
             return blank
@@ -128,7 +128,7 @@ def _outcome(reply: Reply, value: Any, status: StepStatus) -> dict[str, Any]:
     return {"outcome": "stopped", "notice": reply.notice} if status == "cancelled" else {}
 
 
-def _unbegun(state: PlanState, step: Step) -> StepRecord:
+def _unbegun(state: PlanState, step: PlanStep) -> StepRecord:
     return StepRecord(
         id=step.id,
         title=step.title or step.id,

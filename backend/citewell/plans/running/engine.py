@@ -19,7 +19,7 @@ from citewell.db.connection import Database
 from citewell.db.outages import explain
 from citewell.db.plan_run_tables import PlanRun, PlanRunStep
 from citewell.db.run_tables import Run
-from citewell.plans.definition import Step
+from citewell.plans.definition import PlanStep
 from citewell.plans.running import lifecycle
 from citewell.plans.running.state import OPEN, RESULT, Attempt, PlanState, error_of, load
 from citewell.plans.running.steps import Steps
@@ -94,7 +94,7 @@ class Engine:
             await waiting.advance_plan(session, state.run.parent_id)
         return [start for start in starts if start]
 
-    async def _begin(self, session: AsyncSession, state: PlanState, step: Step) -> Callable[[], object] | None:
+    async def _begin(self, session: AsyncSession, state: PlanState, step: PlanStep) -> Callable[[], object] | None:
         """Gives what starts the step in this process. A sub-plan needs nothing, since it has a job of its own."""
         row = state.rows.get(step.id) or PlanRunStep(
             plan_run_id=state.run.id, step_id=step.id, attempts=0, interruptions=0

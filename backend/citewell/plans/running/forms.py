@@ -13,7 +13,7 @@ from citewell.core.errors import InvalidInputError
 from citewell.core.settings import Settings
 from citewell.core.text import storable
 from citewell.core.waiting import PendingInput
-from citewell.plans.definition import Parameter, ParameterType, Step
+from citewell.plans.definition import Parameter, ParameterType, PlanStep
 from citewell.plans.parameters import read_value, schema_of, validated
 from citewell.plans.placeholders import Known, as_text, fill_text, fill_value
 from citewell.runs.callers import Caller
@@ -24,7 +24,7 @@ _DESCRIPTION_LENGTH = 20_000
 _TYPES: dict[str, ParameterType] = {"number": "number", "integer": "integer", "boolean": "boolean", "array": "list"}
 
 
-def show_form(step: Step, known: Known, caller: Caller, settings: Settings, run: LiveRun) -> Reply:
+def show_form(step: PlanStep, known: Known, caller: Caller, settings: Settings, run: LiveRun) -> Reply:
     title = storable(fill_text(step.form or "", known))[:_TITLE_LENGTH]
     description = storable(fill_text(step.description, known))
     if len(description) > _DESCRIPTION_LENGTH:
@@ -36,7 +36,7 @@ def show_form(step: Step, known: Known, caller: Caller, settings: Settings, run:
     return Reply("needs_input", "", [], [], pending=[pending])
 
 
-def take_form(step: Step, run: LiveRun) -> Reply:
+def take_form(step: PlanStep, run: LiveRun) -> Reply:
     run.value = run.just_settled[0].value
     entered = ((each.label or each.name, as_text(run.value.get(each.name))) for each in step.fields)
     return Reply(

@@ -14,7 +14,7 @@ from citewell.core.answers import Reply
 from citewell.db.plan_run_tables import PlanRun, PlanRunStep
 from citewell.db.plan_tables import PlanVersion
 from citewell.db.run_tables import Run
-from citewell.plans.definition import PlanDefinition, Step
+from citewell.plans.definition import PlanDefinition, PlanStep
 from citewell.plans.placeholders import dependencies
 from citewell.plans.store import definition_of
 from citewell.runs.records import reply_of
@@ -23,7 +23,7 @@ from citewell.runs.saved_callers import SavedCaller
 
 STEPS_AT_ONCE = 6
 """Of one run. One that waits for a person takes no place."""
-RESULT = Step(id="(result)", title="Result")
+RESULT = PlanStep(id="(result)", title="Result")
 """Built like a last step, because it may need a model."""
 OPEN = ("queued", "running", "waiting")
 
@@ -71,7 +71,7 @@ class PlanState:
         return msgspec.convert(self.plan.caller, SavedCaller)
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[PlanStep]:
         return [*self.definition.steps, RESULT]
 
     @property
@@ -85,7 +85,7 @@ class PlanState:
         return {step_id: each for step_id, each in self.attempts.items() if each.run.status == "completed"}
 
     @property
-    def failed(self) -> list[tuple[Step, Attempt]]:
+    def failed(self) -> list[tuple[PlanStep, Attempt]]:
         """The first to fail comes first."""
         attempts = self.attempts
         failed = [(step, each) for step in self.steps if (each := attempts.get(step.id)) and each.has_failed]
@@ -94,7 +94,7 @@ class PlanState:
     def in_status(self, *statuses: str) -> list[Run]:
         return [run for run in self.children.values() if run.status in statuses]
 
-    def due(self) -> list[Step]:
+    def due(self) -> list[PlanStep]:
         """Those that can begin now. After a failure none does, and those under way may finish."""
         if self.failed:
             return []
@@ -114,7 +114,7 @@ class PlanState:
         ends = (each.row.seconds_before + Report.stored(each.run).seconds for each in self.attempts.values())
         return max(ends, default=0)
 
-    def before(self, step: Step) -> Sequence[Run]:
+    def before(self, step: PlanStep) -> Sequence[Run]:
         return [self.children[self.rows[need].run_id] for need in self.needs[step.id]]
 
 

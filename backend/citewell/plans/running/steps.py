@@ -14,7 +14,7 @@ from citewell.core.secrets import SecretBox
 from citewell.db.plan_run_tables import PlanRun
 from citewell.db.settings_store import SettingsStore
 from citewell.plans import placeholders
-from citewell.plans.definition import Step
+from citewell.plans.definition import PlanStep
 from citewell.plans.parameters import validated
 from citewell.plans.running.asking import Asking
 from citewell.plans.running.forms import show_form, take_form
@@ -53,7 +53,7 @@ class Steps:
         default_factory=lambda: defaultdict(lambda: asyncio.Semaphore(STEPS_IN_A_WORKER))
     )
 
-    async def input_of(self, state: PlanState, step: Step) -> Any:
+    async def input_of(self, state: PlanState, step: PlanStep) -> Any:
         if step is RESULT:
             return None
         known = await self._known(state, step)
@@ -62,7 +62,7 @@ class Steps:
         return placeholders.fill_text(step.ask or step.form or "", known)[:_SHOWN_LENGTH]
 
     async def sub_plan(
-        self, state: PlanState, step: Step, given: dict[str, Any], seconds_left: float
+        self, state: PlanState, step: PlanStep, given: dict[str, Any], seconds_left: float
     ) -> tuple[SavedPlan, PlanRun]:
         caller, above = await self.callers.restore(state.caller), state.plan
         saved = await self.plans.find(caller, step.plan or "", step.service_group or state.definition.service_group)
@@ -72,7 +72,7 @@ class Steps:
         return saved, PlanRun(parameters=parameters, depth=above.depth + 1, budget_seconds=seconds_left, **shared)
 
     async def perform(
-        self, state: PlanState, step: Step, seconds_left: float, checkpoint: str | None, run: LiveRun
+        self, state: PlanState, step: PlanStep, seconds_left: float, checkpoint: str | None, run: LiveRun
     ) -> Reply:
         """`seconds_left` is as it was when the step first began."""
         if refused := [each for each in run.just_settled if each.state != "given"]:
@@ -89,7 +89,7 @@ class Steps:
                     raise
         return Reply("failed", _OUT_OF_TIME, [], [])
 
-    async def _work(self, state: PlanState, step: Step, checkpoint: str | None, run: LiveRun) -> Reply:
+    async def _work(self, state: PlanState, step: PlanStep, checkpoint: str | None, run: LiveRun) -> Reply:
         caller, plan = await self.callers.restore(state.caller), state.plan
         if (run.documents or run.data.touched) and await self.records.has_lost_grounds(caller, run):
             raise ForbiddenError(say("grounds_lost"))
@@ -119,7 +119,7 @@ class Steps:
         is_empty = all(each.reply.outcome == "not_found" for each in outputs.values())
         return Reply("not_found" if is_empty else "answered", result.text, result.citations, [], table=result.table)
 
-    async def _known(self, state: PlanState, step: Step) -> placeholders.Known:
+    async def _known(self, state: PlanState, step: PlanStep) -> placeholders.Known:
         known, completed = await self._given(state, placeholders.in_step(step)), state.completed
         for earlier in (each for each in state.definition.steps if each.id in state.needs[step.id]):
             attempt = completed[earlier.id]
