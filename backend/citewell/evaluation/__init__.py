@@ -1,0 +1,1 @@
+"""Judging answers: feedback, gaps, question sets and the playground."""
