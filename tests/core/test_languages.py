@@ -59,7 +59,8 @@ def test_the_source_fills_every_placeholder_and_uses_every_text():
         others = [node for node in nodes if isinstance(node, ast.Constant) and node not in first_arguments]
         for call in calls:
             named = call.args[:1] if isinstance(call.args[0], ast.Constant) else others
-            for key in {node.value for node in named} & set(get_args(Saying)):
-                assert {each.arg for each in call.keywords} == placeholders(catalogue("en")[key]), (path, key)
-                used.add(key)
+            keys = {node.value for node in named} & set(get_args(Saying))
+            needed = set().union(*(placeholders(catalogue("en")[key]) for key in keys))
+            assert {each.arg for each in call.keywords} == needed, (path, keys)
+            used |= keys
     assert used == set(get_args(Saying))
