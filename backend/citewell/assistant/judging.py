@@ -3,14 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from citewell.assistant.excerpts import Excerpt
+from citewell.assistant.judgement import Candidate, Signal
 from citewell.assistant.reading import Reading
 from citewell.assistant.records import respell
 from citewell.knowledge.terms import passage_text
 from citewell.models.protocols import Reader, Reranker
-from citewell.retrieval.evidence import Hit, Query
+from citewell.retrieval.evidence import Query
 
 _MAX_PASSAGES = 4
 # Reading is the slowest step, and a passage this many logits behind the best does not win.
@@ -39,16 +39,10 @@ _FIGURE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Candidate:
-    hit: Hit
-    excerpt: Excerpt
-    confidence: float
-
-
-async def best_candidate(
+async def weigh_quotes(
     query: Query, readings: Sequence[Reading], reader: Reader, reranker: Reranker | None
-) -> Candidate | None:
+) -> list[Candidate]:
+    """Best first."""
     nearest = max(reading.hit.similarity or 0 for reading in readings)
     readings = _worth_reading(readings)
     question = respell(query.expanded, readings[0].text)
@@ -65,16 +59,26 @@ async def best_candidate(
     ranked = []
     for (reading, score, excerpt), relevance in zip(found, relevances, strict=True):
         hit = reading.hit
-        fact = _READER_WEIGHT * score - _NO_FIGURE_PENALTY * _lacks_figure(query.asked, excerpt)
+        lacks = _lacks_figure(query.asked, excerpt)
+        signals = [
+            Signal("reader", score, _READER_WEIGHT * score),
+            Signal("no_figure", lacks, -_NO_FIGURE_PENALTY * lacks),
+        ]
         if reading.is_record:
             # The code alone makes a record look relevant, whatever is asked about it.
-            ranked.append((fact, Candidate(hit, excerpt, fact + _RECORD_TOPIC)))
+            candidate = Candidate(hit, excerpt, [*signals, Signal("record", 1, _RECORD_TOPIC)])
+            ranked.append((candidate.confidence - _RECORD_TOPIC, candidate))
             continue
         topic = _QUOTE_WEIGHT * _logit(relevance) + _PASSAGE_WEIGHT * _logit(hit.relevance)
         distance = 0 if hit.similarity is None else nearest - hit.similarity
-        rest = fact + _COVERAGE_WEIGHT * hit.coverage - _SIMILARITY_WEIGHT * distance
-        ranked.append((topic + rest, Candidate(hit, excerpt, min(topic, _ON_TOPIC_LOGIT) + rest)))
-    return max(ranked, key=lambda pair: pair[0])[1] if ranked else None
+        signals += [
+            Signal("relevance", topic, min(topic, _ON_TOPIC_LOGIT)),
+            Signal("coverage", hit.coverage, _COVERAGE_WEIGHT * hit.coverage),
+            Signal("distance", distance, -_SIMILARITY_WEIGHT * distance),
+        ]
+        candidate = Candidate(hit, excerpt, signals)
+        ranked.append((candidate.confidence + max(topic - _ON_TOPIC_LOGIT, 0), candidate))
+    return [candidate for _, candidate in sorted(ranked, key=lambda pair: -pair[0])]
 
 
 def _worth_reading(readings: Sequence[Reading]) -> list[Reading]:

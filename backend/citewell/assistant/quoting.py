@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citewell.assistant.excerpts import Excerpt, escape
-from citewell.assistant.judging import best_candidate
+from citewell.assistant.excerpts import escape
+from citewell.assistant.judgement import Choice, Judgement
+from citewell.assistant.judging import weigh_quotes
 from citewell.assistant.not_found import nearest_in, not_found
 from citewell.assistant.reading import Reading
 from citewell.assistant.records import look_up, look_up_row, readings_of, respell
@@ -20,13 +21,10 @@ from citewell.core.settings import Settings
 from citewell.knowledge.terms import codes_in, content_terms, index_terms
 from citewell.models.choices import DEFAULT_RERANKING
 from citewell.models.registry import Models
-from citewell.retrieval.evidence import Evidence, Hit, Query
+from citewell.retrieval.evidence import Evidence, Query
 from citewell.retrieval.gate import Admission, admit, shares_enough_words
 
 logger = logging.getLogger(__name__)
-
-
-Choice = tuple[Hit, Excerpt]
 
 
 class QuotingAnswerer:
@@ -34,47 +32,63 @@ class QuotingAnswerer:
         self._models = models
 
     async def answer(self, evidence: Evidence, settings: Settings, emit: Emit) -> Reply:
+        return reply_to(evidence, await self.judge(evidence, settings, emit))
+
+    async def judge(self, evidence: Evidence, settings: Settings, emit: Emit) -> Judgement:
         with stage(emit, "gate") as gate:
             admission = admit(evidence, settings)
             if not admission.hits and not admission.unknown_code:
                 # A reranker overlooks one row among many, and that the question names it is the stronger evidence.
                 admission = Admission([hit for hit, _ in look_up_row(evidence.query.text, evidence.hits)])
             gate.count = len(admission.hits)
-        if admission.unknown_code:
-            code = escape(respell(admission.unknown_code, evidence.query.text))
-            return not_found(say("code_not_found", code=code), nearest_in(evidence))
         if not admission.hits:
-            return not_found(say("not_found"), nearest_in(evidence))
+            code = admission.unknown_code
+            return Judgement("unknown_code" if code else "off_topic", settings.answer_threshold, unknown_code=code)
 
         with stage(emit, "read") as read:
-            choices = await self._choose(replace(evidence, hits=admission.hits), settings, read)
+            judgement = await self._choose(replace(evidence, hits=admission.hits), settings.answer_threshold, read)
             passages = [hit.text for hit in evidence.hits]
-            is_partial = any(stands_for_many(evidence.query.asked, excerpt.quote, passages) for _, excerpt in choices)
-            read.count = 0 if is_partial else len(choices)
-        if not read.count:
-            return not_found(say("needs_every_row") if is_partial else say("not_found"), nearest_in(evidence))
-        numbered = list(enumerate(choices, start=1))
-        answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
-        citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
-        return Reply("answered", answer, citations, [])
+            if any(stands_for_many(evidence.query.asked, each.quote, passages) for _, each in judgement.quotes):
+                # A quote that is too unsure anyway is plainly not found, and no lower threshold would show it.
+                judgement = (
+                    replace(judgement, rule="needs_every_row")
+                    if judgement.is_answered
+                    else replace(judgement, quotes=())
+                )
+            read.count = len(judgement.quotes) if judgement.is_answered else 0
+        return judgement
 
-    async def _choose(self, evidence: Evidence, settings: Settings, result: StageResult) -> list[Choice]:
+    async def _choose(self, evidence: Evidence, threshold: float, result: StageResult) -> Judgement:
         query, codes = evidence.query, codes_in(evidence.query.text)
         readings = readings_of(evidence.hits, codes)
         if records := look_up(query.text, readings, codes) or look_up_row(query.text, evidence.hits):
-            return records
+            return Judgement("record", threshold, records)
         try:
             reader = await self._models.reader()
             if readings and reader.understands(query.text) and reader.understands(readings[0].hit.text):
                 # The confidence is on the default reranker's scale, whichever one ordered the passages.
                 reranker = await self._models.reranker(DEFAULT_RERANKING) if evidence.reranker else None
-                best = await best_candidate(query, readings, reader, reranker)
-                return [(best.hit, best.excerpt)] if best and best.confidence >= settings.answer_threshold else []
+                candidates = await weigh_quotes(query, readings, reader, reranker)
+                quotes = [(best.hit, best.excerpt) for best in candidates[:1]]
+                return Judgement("confidence", threshold, quotes, candidates)
             result.detail = say("reader_other_language")
         except Exception:
             logger.exception("The reader failed")
             result.status, result.detail = "failed", say("reader_failed")
-        return _by_shared_words(query, readings)
+        return Judgement("shared_words", threshold, _by_shared_words(query, readings))
+
+
+def reply_to(evidence: Evidence, judgement: Judgement) -> Reply:
+    if judgement.unknown_code:
+        code = escape(respell(judgement.unknown_code, evidence.query.text))
+        return not_found(say("code_not_found", code=code), nearest_in(evidence))
+    if not judgement.is_answered:
+        message = say("needs_every_row") if judgement.rule == "needs_every_row" else say("not_found")
+        return not_found(message, nearest_in(evidence))
+    numbered = list(enumerate(judgement.quotes, start=1))
+    answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
+    citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
+    return Reply("answered", answer, citations, [])
 
 
 def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[Choice]:
