@@ -17,6 +17,7 @@ from citewell.retrieval.keywords import search_keywords
 from citewell.retrieval.literals import Literals
 from citewell.retrieval.rerank import rerank
 from citewell.retrieval.rewrite import rewrite
+from citewell.retrieval.trace import Trace
 from citewell.retrieval.vectors import search_vectors
 
 CHANNEL_DEPTH = 100
@@ -38,6 +39,7 @@ class Retriever:
         emit: Emit,
         limit: int | None = None,
         rewritten: Rewritten | None = None,
+        trace: Trace | None = None,
     ) -> Evidence:
         database, models, k = self._database, self._models, settings.rrf_k
         limit = min(limit or settings.passages, CHANNEL_DEPTH)
@@ -59,6 +61,9 @@ class Retriever:
             report.count = len(candidates.hits) + len(uploaded)
             if vectors.failed:
                 report.detail = say("keywords_alone")
+        if trace:
+            trace.keywords, trace.vectors = keywords.scores, vectors.ranking.chunk_ids
+            trace.fused = candidates.ranked(k=k)
 
         with stage(emit, "rerank") as report:
             candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates)
@@ -66,6 +71,8 @@ class Retriever:
             if uploaded:
                 hits = interleaved(of_every_file(await self.judge(query, uploaded, settings=settings), limit), hits)
             report.count = len(hits)
+        if trace:
+            trace.final = candidates.ranked(k=k)
 
         return Evidence(query, hits, reranker)
 
