@@ -26,6 +26,7 @@ from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.settings_store import SettingsStore
 from citewell.embedded.ollama import Ollama
+from citewell.evaluation.playground import Playground
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
 from citewell.ingestion.parsers import Parsers
@@ -91,6 +92,7 @@ class Backend:
     toolbox: Toolbox
     tools: ToolCatalog
     knowledge_trials: KnowledgeTrials
+    playground: Playground
     tool_services: Services
     tool_operations: Operations
     tool_imports: Imports

@@ -14,6 +14,7 @@ from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.limits import limit_questions
 from citewell.core.hits import SearchHit
 from citewell.core.shapes import Shape
+from citewell.evaluation.playground import SearchExplanation
 from citewell.knowledge.access import AccessScope
 from citewell.knowledge.catalog import Passage
 from citewell.runs.callers import scope_of
@@ -28,10 +29,18 @@ class Search(Shape, frozen=True):
 class SearchAs(Search, frozen=True, kw_only=True):
     user: Annotated[str, Meta(max_length=2000)] | None
     """A username, or null for a guest."""
+    explain: bool = False
+    """Also judge the evidence as for a question, and tell what each stage did."""
+    after: str | None = None
+    """With `explain`: the question that was asked before, of which this one may be a follow-up."""
 
 
 class SearchResult(Shape, frozen=True):
     hits: list[SearchHit]
+
+
+class ExplainedSearch(SearchResult, frozen=True, omit_defaults=True):
+    explanation: SearchExplanation | None = None
 
 
 class SearchController(Controller):
@@ -44,11 +53,15 @@ class SearchController(Controller):
         return await search_result(backend, caller.scope, data)
 
     @post("/admin/search", status_code=200, opt=ADMINS, operation_id="searchAs")
-    async def search_as(self, backend: TheBackend, request: AnyRequest, data: JSONBody[SearchAs]) -> SearchResult:
-        """What someone else would find."""
+    async def search_as(self, backend: TheBackend, request: AnyRequest, data: JSONBody[SearchAs]) -> ExplainedSearch:
+        """What someone else would find, and why."""
         account = None if data.user is None else await backend.users.named(data.user)
         audit_note(request).target = account.username if account else "(guest)"
-        return await search_result(backend, scope_of(account), data)
+        scope = scope_of(account)
+        if not data.explain:
+            return ExplainedSearch((await search_result(backend, scope, data)).hits)
+        told = await backend.playground.explain(data.query, scope.narrowed_to(data.collections), after=data.after)
+        return ExplainedSearch([passage.hit for passage in told.passages[: data.limit]], told)
 
     @get("/passages/{id:int}", operation_id="getPassage")
     async def passage(
@@ -59,18 +72,4 @@ class SearchController(Controller):
 
 async def search_result(backend: Backend, scope: AccessScope, data: Search) -> SearchResult:
     hits = await backend.assistant.search(scope.narrowed_to(data.collections), data.query, limit=data.limit)
-    return SearchResult(
-        [
-            SearchHit(
-                hit.document,
-                hit.document_id,
-                hit.chunk_id,
-                list(hit.heading),
-                hit.page,
-                hit.location,
-                hit.text,
-                hit.score,
-            )
-            for hit in hits
-        ]
-    )
+    return SearchResult([hit.shown() for hit in hits])

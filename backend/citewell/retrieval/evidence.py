@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from citewell.core.answers import Place
+from citewell.core.hits import SearchHit
 
 NO_DOCUMENT = UUID(int=0)
 
@@ -64,6 +65,12 @@ class Hit:
     def is_enclosed(self) -> bool:
         """It came with the question, and is no passage of the knowledge base."""
         return self.document_id == NO_DOCUMENT
+
+    def shown(self) -> SearchHit:
+        heading = list(self.heading)
+        return SearchHit(
+            self.document, self.document_id, self.chunk_id, heading, self.page, self.location, self.text, self.score
+        )
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,12 @@ def admit(evidence: Evidence, settings: Settings) -> Admission:
     if codes := sorted(codes_in(evidence.query.text)):
         # A reranker cannot tell KV-4137 from KV-4173, and the code itself is the stronger evidence.
         return _by_code(evidence.hits, codes, settings.synonyms)
-    threshold = settings.gate_thresholds.get(evidence.reranker or "", _UNLISTED_RERANKER_THRESHOLD)
+    threshold = relevance_needed(evidence, settings)
     return Admission(evidence.hits if any(_is_strong(hit, threshold) for hit in evidence.hits) else [])
+
+
+def relevance_needed(evidence: Evidence, settings: Settings) -> float:
+    return settings.gate_thresholds.get(evidence.reranker or "", _UNLISTED_RERANKER_THRESHOLD)
 
 
 def admit_for_model(evidence: Evidence, settings: Settings) -> Admission:

@@ -44,6 +44,7 @@ from citewell.db.migrate import migrate
 from citewell.db.settings_store import SettingsStore
 from citewell.embedded.ollama import Ollama
 from citewell.embedded.services import ServiceUrls
+from citewell.evaluation.playground import Playground
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
 from citewell.ingestion.parsers import Limits, Parsers
@@ -225,6 +226,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         toolbox=toolbox,
         tools=ToolCatalog(database, toolbox, tool_services),
         knowledge_trials=knowledge_trials,
+        playground=Playground(retriever, quoting, models, settings),
         tool_services=tool_services,
         tool_operations=tool_operations,
         tool_imports=Imports(redis, settings, tool_operations),
