@@ -17,6 +17,7 @@ from citewell.accounts.users import Users
 from citewell.assistant.assistant import Assistant
 from citewell.assistant.executors import Executors
 from citewell.assistant.memory.memory import Memory
+from citewell.assistant.rehearser import Rehearser
 from citewell.assistant.tool_trials import KnowledgeTrials
 from citewell.business_data.connections import Connections
 from citewell.business_data.datasets import Datasets
@@ -104,6 +105,7 @@ class Backend:
     inputs: Inputs
     executors: Executors
     assistant: Assistant
+    rehearser: Rehearser
     widgets: Widgets
     plans: Plans
     plan_runs: PlanRuns

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from citewell.assistant.agent.loop import Step
 from citewell.assistant.data.desk import Reach, Where
+from citewell.assistant.rehearsal import Rehearsal
 from citewell.assistant.sources import Source
 from citewell.core.waiting import InputRequest
 from citewell.knowledge.access import AccessScope
@@ -39,6 +40,7 @@ class Asked:
     channel: Channel
     progress: Progress | None = None
     """Set when a run goes on."""
+    rehearsal: Rehearsal | None = None
 
     @property
     def scope(self) -> AccessScope:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from citewell.assistant.executors import Executors
 from citewell.core.events import Emit
+from citewell.core.settings import Settings
 from citewell.runs.callers import Caller
 from citewell.runs.channels import Channel
 from citewell.tools.built_in import BUILT_IN
@@ -36,6 +37,10 @@ class Equipment:
         return await self._executors.for_caller(
             caller, tools, channel=channel, emit=emit, track=self._track, principal=principal
         )
+
+    async def unrecorded_executor(self, caller: Caller, settings: Settings, tools: Sequence[Tool]) -> Executor:
+        """For a rehearsal, which has only the built-in tools."""
+        return await self._executors.for_caller(caller, tools, settings=settings, is_audited=False)
 
     async def _offered(self, caller: Caller, channel: Channel) -> list[Tool]:
         return [tool for tool in await self._toolbox.for_caller(caller) if channel.can_wait or tool.risk == "low"]

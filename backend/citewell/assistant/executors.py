@@ -35,6 +35,7 @@ class Executors:
         track: Track | None = None,
         principal: Principal | None = None,
         settings: Settings | None = None,
+        is_audited: bool = True,
     ) -> Executor:
         settings = settings or await self._settings.read()
         return Executor(
@@ -42,7 +43,7 @@ class Executors:
             timeout=settings.tool_timeout_seconds,
             emit=emit,
             wrap=partial(wrap_tool_call, chain=self._guardrails.chain(settings, None)),
-            record=partial(self._audit.record, actor_of(caller), address=caller.address),
+            record=partial(self._audit.record, actor_of(caller), address=caller.address) if is_audited else _skip,
             context=ToolContext(
                 user=user_of(caller),
                 _headers=channel.headers,
@@ -52,6 +53,10 @@ class Executors:
             decide=decide,
             track=track,
         )
+
+
+async def _skip(*_: object, **__: object) -> None:
+    pass
 
 
 def user_of(caller: Caller) -> ToolUser:

@@ -34,7 +34,7 @@ from citewell.assistant.memory.history import History
 from citewell.assistant.memory.memory import Memory
 from citewell.assistant.memory.told import history_from, with_last_query
 from citewell.assistant.middleware import BlockedError, WrappedModel
-from citewell.assistant.quoting import QuotingAnswerer
+from citewell.assistant.quoting import QuotingAnswerer, reply_to
 from citewell.assistant.rewriting import ModelRewriter
 from citewell.assistant.small_talk import small_talk
 from citewell.assistant.sources import Sources
@@ -111,7 +111,7 @@ class Pipeline:
         return (await found).hits
 
     async def answer(self, asked: Asked, run: LiveRun) -> Reply:
-        settings = await self._settings.read()
+        settings = asked.rehearsal.settings if asked.rehearsal else await self._settings.read()
         try:
             for text in _from_the_client(asked, run):
                 await check_input(text, settings)
@@ -165,6 +165,9 @@ class Pipeline:
         return await self._quoted(turn, seen, evidence)
 
     async def _quoted(self, turn: _Turn, seen: list[Seen], evidence: Evidence) -> Reply:
+        if rehearsal := turn.asked.rehearsal:
+            rehearsal.judgement = rehearsal.judgement or await self._quoting.judge(evidence, turn.settings, turn.emit)
+            return reply_to(evidence, rehearsal.judgement)
         if turn.asked.channel.assignment:
             judge = partial(self._retriever.judge, settings=turn.settings)
             return await quote_with_enclosed(self._quoting, turn.asked.given, evidence, judge, turn.settings, turn.emit)
@@ -183,8 +186,12 @@ class Pipeline:
             sources = as_sources(seen if asked.images else seen_lately(history), run.documents)
         if asked.channel.listed:
             self._memory.after_turn(run, model, asked.caller, settings)
-        may_act = model.calls_tools and not asked.reach.is_data_only
+        may_act = model.calls_tools and not asked.reach.is_data_only and not asked.rehearsal
         delegation = Delegation(sources, budget)
+        executor = partial(self._equipment.executor, asked.caller, asked.channel, turn.emit, principal=delegation)
+        if asked.rehearsal:
+            asked.rehearsal.is_written = True
+            executor = partial(self._equipment.unrecorded_executor, asked.caller, settings)
         brief = Brief(
             asked=asked,
             history=history,
@@ -198,7 +205,7 @@ class Pipeline:
             quote=partial(self._quoted, turn, seen, evidence),
             data=Querying(inquiry, asked.question, model, sources, budget) if inquiry else None,
             tools=await self._equipment.tools(asked.caller, asked.channel) if may_act else [],
-            executor=partial(self._equipment.executor, asked.caller, asked.channel, turn.emit, principal=delegation),
+            executor=executor,
             settlements=[*as_settled(asked.channel.client_results), *run.settlements],
             just_settled=run.just_settled,
         )
@@ -214,6 +221,8 @@ class Pipeline:
         question, images, history = turn.asked.question, turn.asked.images, turn.history
         if turn.asked.reach.is_data_only or turn.asked.progress:
             return [], Evidence(Query(question, turn.run.query or question), [], None)
+        if (rehearsal := turn.asked.rehearsal) and rehearsal.evidence:
+            return [], rehearsal.evidence
         find = partial(self._retriever.find, scope=turn.asked.scope, settings=turn.settings, emit=turn.emit)
         if seen := await self._look_at(turn):
             turn.run.image_text = as_text(seen)
@@ -228,6 +237,8 @@ class Pipeline:
             if evidence.query.text != question and not (rewritten and rewritten.text):
                 turn.run.documents |= history.borrowed_from
         turn.run.query = evidence.query.text
+        if rehearsal:
+            rehearsal.evidence = evidence
         return seen, evidence
 
     async def _look_at(self, turn: _Turn) -> list[Seen]:

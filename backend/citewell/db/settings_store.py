@@ -43,6 +43,11 @@ class SettingsStore:
         return await self.read()
 
 
+def changed(settings: Settings, changes: dict[str, Any]) -> Settings:
+    """As `SettingsStore.change` would leave them."""
+    return msgspec.convert(msgspec.to_builtins(settings) | _checked(changes), Settings)
+
+
 def _checked(changes: dict[str, Any]) -> dict[str, Any]:
     values, faults = {}, {}
     for key, value in changes.items():

@@ -21,6 +21,7 @@ from citewell.db.model_tables import ChoiceColumns, ModelChoice, Role
 from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_RERANKER
 from citewell.models.providers.catalog import is_plug_in, presets
 from citewell.models.proxy import ModelProxy
+from citewell.models.stand_ins import current_stand_ins
 
 _CONTEXT_TOKENS = 128_000
 # People paste the endpoint as often as its base, and two of the SDKs add the version themselves.
@@ -78,15 +79,21 @@ class ModelChoices:
         self.proxy = ModelProxy(database, secrets)
 
     async def read(self, role: Role) -> Choice | None:
+        if (stand_ins := current_stand_ins()) and role in stand_ins.choices:
+            return stand_ins.choices[role]
         async with self._database.session() as session:
             row = await session.get(ModelChoice, role)
         return Choice.of(row) if row else None
 
     async def read_all(self) -> dict[Role, Choice]:
         async with self._database.session() as session:
-            return {row.role: Choice.of(row) for row in await session.scalars(select(ModelChoice))}
+            chosen = {row.role: Choice.of(row) for row in await session.scalars(select(ModelChoice))}
+        others = stand_ins.choices if (stand_ins := current_stand_ins()) else {}
+        return {role: choice for role, choice in {**chosen, **others}.items() if choice}
 
     async def turn_tools_off(self, role: Role, choice: Choice) -> None:
+        if current_stand_ins():
+            return
         is_it = ModelChoice.role == role, ModelChoice.model == choice.model, ModelChoice.base_url == choice.base_url
         async with self._database.begin() as session:
             await session.execute(update(ModelChoice).where(*is_it).values(calls_tools=False))

@@ -29,6 +29,7 @@ from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.memory.memory import Memory
 from citewell.assistant.pipeline import Pipeline
 from citewell.assistant.quoting import QuotingAnswerer
+from citewell.assistant.rehearser import Rehearser
 from citewell.assistant.tool_trials import KnowledgeTrials
 from citewell.assistant.writing import WritingAnswerer
 from citewell.business_data.connections import Connections
@@ -174,6 +175,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         writing=WritingAnswerer(retriever, Parts(database), Checker(models)),
     )
     assistant = Assistant(conversations, runs, records, data, equipment, checkpoints, pipeline)
+    rehearser = Rehearser(pipeline, data, settings)
     knowledge_trials = KnowledgeTrials(retriever, Parts(database), settings)
     steps = Steps(
         settings=settings,
@@ -242,4 +244,5 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         plan_records=plan_records,
         plan_engine=plan_engine,
         assistant=assistant,
+        rehearser=rehearser,
     )
