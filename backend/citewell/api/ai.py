@@ -13,12 +13,17 @@ from citewell.core.settings import Settings
 from citewell.core.shapes import Shape
 from citewell.db.model_tables import ChatRole, Role
 from citewell.knowledge.embedding import EmbeddingTrial, IndexState
-from citewell.models.choices import DEFAULT_EMBEDDING, DEFAULT_RERANKING, ChatForm, Choice, ModelForm
+from citewell.models.choices import (
+    DEFAULT_EMBEDDING,
+    DEFAULT_RERANKING,
+    ChatForm,
+    Choice,
+    ModelForm,
+    first_gate_threshold,
+    own_first,
+)
 from citewell.models.providers.catalog import Preset, presets
 from citewell.models.trials import Trial, try_chat, try_reranker
-
-_SERVICE_THRESHOLD = 0.2
-_LOCAL_THRESHOLD = 0.01
 
 
 class ProxyForm(Shape, frozen=True, forbid_unknown_fields=True):
@@ -121,14 +126,13 @@ async def list_reranker(backend: Backend, settings: Settings) -> Settings:
     choice = await backend.models.choices.read("rerank")
     if choice is None or choice.model in settings.gate_thresholds:
         return settings
-    threshold = _LOCAL_THRESHOLD if choice.provider == "local" else _SERVICE_THRESHOLD
+    threshold = first_gate_threshold(choice)
     return await backend.settings.change({"gateThresholds": {**settings.gate_thresholds, choice.model: threshold}})
 
 
 async def _choice(backend: Backend, role: Role, form: ModelForm) -> Choice:
     chosen = await backend.models.choices.read_all()
-    own_first = [chosen[each] for each in sorted(chosen, key=lambda each: each != role)]
-    return backend.models.choices.from_form(role, form, own_first)
+    return backend.models.choices.from_form(role, form, own_first(chosen, role))
 
 
 async def _save(backend: Backend, role: Role, choice: Choice | None) -> None:

@@ -18,6 +18,7 @@ from citewell.knowledge.terms import passage_text
 from citewell.models.choices import Choice
 from citewell.models.protocols import Embedder, Vectors
 from citewell.models.registry import Models
+from citewell.models.stand_ins import current_stand_ins
 
 BUILD_JOB, DROP_JOB = "build-generation", "drop-generation"
 _SWITCH_LOCK = 0x63770203
@@ -43,6 +44,8 @@ async def space_of(generation: IndexGeneration, models: Models) -> Space:
 async def active_space(database: Database, models: Models) -> Space | None:
     """None until something is indexed or a model is chosen. Also how each process learns that it can unload one."""
     async with database.session() as session:
+        if (stand_ins := current_stand_ins()) and stand_ins.space:
+            return Space(await session.get_one(IndexGeneration, stand_ins.space[0]), stand_ins.space[1])
         generations = await living(session)
     if "active" not in generations:
         return None
@@ -51,6 +54,8 @@ async def active_space(database: Database, models: Models) -> Space | None:
 
 
 async def is_active(session: AsyncSession, generation: IndexGeneration) -> bool:
+    if (stand_ins := current_stand_ins()) and stand_ins.space:
+        return stand_ins.space[0] == generation.id
     return await session.scalar(select(IndexGeneration.status).where(IndexGeneration.id == generation.id)) == "active"
 
 
@@ -92,10 +97,17 @@ async def missing_passages(session: AsyncSession, generation_id: int, *, limit: 
     return {chunk_id: passage_text(heading, text) for chunk_id, heading, text in rows}
 
 
-async def add_vectors(session: AsyncSession, generation_id: int, chunk_ids: Sequence[int], vectors: Vectors) -> None:
+async def add_vectors(
+    session: AsyncSession,
+    generation_id: int,
+    chunk_ids: Sequence[int],
+    vectors: Vectors,
+    *,
+    status: GenerationStatus = "building",
+) -> None:
     """To a generation that is still being built, for the chunks that are still there and still lack one."""
     # The row lock also makes two workers on one job take turns.
-    building = update(IndexGeneration).where(IndexGeneration.id == generation_id, IndexGeneration.status == "building")
+    building = update(IndexGeneration).where(IndexGeneration.id == generation_id, IndexGeneration.status == status)
     if not await session.scalar(building.values(error=None).returning(IndexGeneration.id)):
         return
     # A locked chunk is being deleted. If that is rolled back, the next pass finds it.

@@ -6,7 +6,7 @@ import hashlib
 import io
 import json
 from collections import Counter
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -88,17 +88,25 @@ async def replace_chunks(
     await session.execute(delete(Chunk).where(Chunk.document_id == document_id))
     next_id = func.nextval(text("(SELECT pg_get_serial_sequence('chunks', 'id')::regclass)"))
     ids = (await session.scalars(select(next_id).select_from(func.generate_series(1, len(chunks))))).all()
-    batches = [slice(start, start + _BATCH) for start in range(0, len(chunks), _BATCH)]
+    await copy_chunks(session, [(document_id, ids, chunks)])
+    await copy_vectors(session, generation_id, ids, vectors)
+    await _settle_counts(session)
 
-    async def chunk_rows() -> AsyncIterator[bytes]:
-        for batch in batches:
-            yield await asyncio.to_thread(_chunks_as_csv, document_id, batch.start, ids[batch], chunks[batch])
+
+async def copy_chunks(
+    session: AsyncSession, documents: Iterable[tuple[UUID, Sequence[int], Sequence[NewChunk]]]
+) -> None:
+    """Each document with the ids for its chunks, and the chunks."""
+
+    async def rows() -> AsyncIterator[bytes]:
+        for document_id, ids, chunks in documents:
+            for start in range(0, len(chunks), _BATCH):
+                batch = slice(start, start + _BATCH)
+                yield await asyncio.to_thread(_chunks_as_csv, document_id, start, ids[batch], chunks[batch])
 
     driver: Any = (await (await session.connection()).get_raw_connection()).driver_connection
     columns = ["id", "document_id", "position", "heading", "page", "place", "text", "content_hash", "terms", "length"]
-    await driver.copy_to_table("chunks", source=chunk_rows(), columns=columns, format="csv", force_null=["page"])
-    await copy_vectors(session, generation_id, ids, vectors)
-    await _settle_counts(session)
+    await driver.copy_to_table("chunks", source=rows(), columns=columns, format="csv", force_null=["page"])
 
 
 async def copy_vectors(
@@ -172,7 +180,9 @@ async def ensure_hnsw(database: Database, generation: IndexGeneration) -> bool:
         for statement in (
             # pgvector before 0.8.4 can fail in a parallel build.
             "SET max_parallel_maintenance_workers = 0",
-            "SET maintenance_work_mem = '256MB'",
+            # Taken only as the graph grows. What does not fit is added on disk, many times more slowly.
+            "SELECT set_config(name, greatest(setting::int, 2 * 1024 * 1024)::text, false) "
+            "FROM pg_settings WHERE name = 'maintenance_work_mem'",
             # An interrupted build leaves an invalid index behind.
             f"DROP INDEX CONCURRENTLY IF EXISTS {_hnsw_name(generation.id)}",
             f"CREATE INDEX CONCURRENTLY {_hnsw_name(generation.id)} ON chunk_embeddings "

@@ -28,13 +28,13 @@ STOP_WORDS = frozenset(
 
 # Scripts written without spaces between words, and Korean, whose particles cling to the word.
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&[\p{L}\p{M}\p{Nl}]]"
-_LETTER = rf"[[\p{{L}}\p{{M}}]--{_UNSPACED}]"
-_WORD = rf"[{_LETTER}0-9]+"
+SPACED_LETTER = rf"[[\p{{L}}\p{{M}}]--{_UNSPACED}]"
+_WORD = rf"[{SPACED_LETTER}0-9]+"
 _TOKEN = regex.compile(
     rf"(?V1)({_UNSPACED}+)|{_WORD}(?:(?:[-_/.']|(?<=\d),(?=\d{{3}}(?!\d))){_WORD})*(?:\+\+|#(?!\w))?"
 )
 _PART = regex.compile(r"\d+(?:\.\d+)*|[^-_/.\d]+")
-_PHRASE_WORD = regex.compile(rf"(?V1){_UNSPACED}|{_LETTER}+[+#]*|[0-9]+")
+_PHRASE_WORD = regex.compile(rf"(?V1){_UNSPACED}|{SPACED_LETTER}+[+#]*|[0-9]+")
 _HAN = regex.compile(r"\p{Han}")
 _SPACED_CODE = regex.compile(
     r"(?<![A-Za-z0-9])(?!(?:USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD) )"

@@ -1,7 +1,7 @@
 """Which model fills each role. Choices are read afresh for each use, so a change holds at once on every replica."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
@@ -24,6 +24,8 @@ from citewell.models.proxy import ModelProxy
 from citewell.models.stand_ins import current_stand_ins
 
 _CONTEXT_TOKENS = 128_000
+_SERVICE_THRESHOLD = 0.2
+_LOCAL_THRESHOLD = 0.01
 # People paste the endpoint as often as its base, and two of the SDKs add the version themselves.
 _ENDPOINT = re.compile(r"/(?:embeddings|chat/completions|rerank)$")
 _VERSION = re.compile(r"/v1(?:beta)?(?:/messages|/models)?$")
@@ -153,6 +155,15 @@ class ModelChoices:
         if not (key.isascii() and key.isprintable()):
             raise InvalidInputError("The key holds a line break or a character that no key has. Paste it again.")
         return self._secrets.seal(key)
+
+
+def own_first(chosen: Mapping[Role, Choice], role: Role) -> list[Choice]:
+    """The order in which a masked key is looked for."""
+    return [chosen[each] for each in sorted(chosen, key=lambda each: each != role)]
+
+
+def first_gate_threshold(reranker: Choice) -> float:
+    return _LOCAL_THRESHOLD if reranker.provider == "local" else _SERVICE_THRESHOLD
 
 
 def _name_or_folder(model: str) -> str:

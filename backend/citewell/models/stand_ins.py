@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from citewell.db.model_tables import Role
+from citewell.models.protocols import Embedder
 
 if TYPE_CHECKING:
     from citewell.models.choices import Choice
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
 class StandIns:
     choices: Mapping[Role, "Choice | None"] = field(default_factory=dict)
     """None is the role's default."""
-    generation_id: int | None = None
-    """An index generation to search in place of the active one."""
+    space: tuple[int, Embedder] | None = None
+    """An index generation to search in place of the active one, and its embedder."""
 
 
 _CURRENT: ContextVar[StandIns | None] = ContextVar("stand_ins", default=None)
