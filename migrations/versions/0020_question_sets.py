@@ -38,7 +38,6 @@ def upgrade() -> None:
         sa.Column("collections", sa.ARRAY(sa.Text)),
         sa.Column("settings", JSONB, nullable=False),
         sa.Column("proposal", JSONB),
-        sa.Column("generation_id", sa.Integer),
         sa.Column("done", sa.Integer, nullable=False),
         sa.Column("total", sa.Integer, nullable=False),
         sa.Column("summary", JSONB),

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from uuid import UUID
 
 from sqlalchemy import ARRAY, BigInteger, ForeignKey, Identity, Text
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from citewell.db.base import RandomId, Table, Timestamp
@@ -42,10 +43,8 @@ class SetRunRow(Table):
     collections: Mapped[list[str] | None] = mapped_column(ARRAY(Text))
     settings: Mapped[dict[str, Any]]
     """As they stood at the start, so that a change meanwhile does not split the run."""
-    proposal: Mapped[dict[str, Any] | None]
+    proposal: Mapped[dict[str, Any] | None] = mapped_column(JSONB(none_as_null=True))
     """Its keys are sealed, and go when the run ends."""
-    generation_id: Mapped[int | None]
-    """Holds the vectors of a proposed embedding model while the run lasts."""
     done: Mapped[int] = mapped_column(default=0)
     total: Mapped[int]
     summary: Mapped[dict[str, Any] | None]

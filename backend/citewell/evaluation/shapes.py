@@ -39,7 +39,7 @@ class QuestionForm(Shape, frozen=True, forbid_unknown_fields=True):
     """Its `id` in a file."""
 
 
-class Question(QuestionForm, frozen=True, kw_only=True):
+class SetQuestion(QuestionForm, frozen=True, kw_only=True):
     id: UUID
 
 

@@ -36,6 +36,11 @@ def _for_csv(cell: Cell, kind: CellKind) -> Cell:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
+def without_guard(cell: str) -> str:
+    """A cell of one of these files, as it was before it was kept from being a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def as_xlsx(table: ResultTable) -> bytes:
     # Here, since it takes a while to import and few answers are exported.
     from openpyxl import Workbook
