@@ -27,7 +27,14 @@ from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.settings_store import SettingsStore
 from citewell.embedded.ollama import Ollama
+from citewell.evaluation.examiner import Examiner
+from citewell.evaluation.feedback import Feedback
+from citewell.evaluation.gaps.inbox import GapInbox
+from citewell.evaluation.gaps.rechecks import Rechecks
+from citewell.evaluation.gaps.written import WrittenAnswers
 from citewell.evaluation.playground import Playground
+from citewell.evaluation.set_runs import SetRuns
+from citewell.evaluation.sets import QuestionSets
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
 from citewell.ingestion.parsers import Parsers
@@ -44,6 +51,7 @@ from citewell.plans.running.records import PlanRecords
 from citewell.plans.running.runs import PlanRuns
 from citewell.plans.store import Plans
 from citewell.plans.uploads import Uploads
+from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
 from citewell.runs.inbox import Inbox
 from citewell.runs.inputs import Inputs
@@ -106,6 +114,14 @@ class Backend:
     executors: Executors
     assistant: Assistant
     rehearser: Rehearser
+    feedback: Feedback
+    gaps: GapInbox
+    gap_rechecks: Rechecks
+    written_answers: WrittenAnswers
+    retriever: Retriever
+    examiner: Examiner
+    question_sets: QuestionSets
+    set_runs: SetRuns
     widgets: Widgets
     plans: Plans
     plan_runs: PlanRuns

@@ -1,4 +1,4 @@
-"""How often a client may ask, and try a password."""
+"""How often a client may ask, rate an answer, and try a password."""
 
 from contextlib import AbstractAsyncContextManager
 
@@ -12,6 +12,7 @@ from citewell.runs.attachments import MAX_IMAGE_BYTES, MAX_IMAGES
 from citewell.runs.callers import Caller
 
 MAX_QUESTION_BYTES = MAX_IMAGES * MAX_IMAGE_BYTES * 4 // 3 + 2 * 2**20
+RATINGS_PER_MINUTE = 60
 
 
 async def limit_questions(connection: Connection, _: BaseRouteHandler) -> None:
@@ -21,13 +22,25 @@ async def limit_questions(connection: Connection, _: BaseRouteHandler) -> None:
     if caller.is_admin:
         return
     settings = await backend.settings.read()
-    if caller.account:
-        who, per_minute = str(caller.account.id), settings.user_questions_per_minute
-    elif caller.guest_key and caller.visitor and caller.visitor.subject:
-        who, per_minute = caller.guest_key, settings.user_questions_per_minute
-    else:
-        who, per_minute = subscriber(client_address(connection)), settings.guest_questions_per_minute
+    who, is_known = _counted_as(connection)
+    per_minute = settings.user_questions_per_minute if is_known else settings.guest_questions_per_minute
     await backend.rate_limits.spend("questions", who, per_minute=per_minute)
+
+
+async def limit_ratings(connection: Connection, _: BaseRouteHandler) -> None:
+    backend: Backend = connection.app.state.backend
+    if not connection.state.caller.is_admin:
+        await backend.rate_limits.spend("ratings", _counted_as(connection)[0], per_minute=RATINGS_PER_MINUTE)
+
+
+def _counted_as(connection: Connection) -> tuple[str, bool]:
+    """Whose allowance a request spends, and whether that is one known person's."""
+    caller: Caller = connection.state.caller
+    if caller.account:
+        return str(caller.account.id), True
+    if caller.guest_key and caller.visitor and caller.visitor.subject:
+        return caller.guest_key, True
+    return subscriber(client_address(connection)), False
 
 
 def limited_sign_in(backend: Backend, request: AnyRequest, username: str) -> AbstractAsyncContextManager[None]:

@@ -59,7 +59,7 @@ class AuditLogController(Controller):
 
     @get("/export", media_type="text/csv", operation_id="exportAuditLog", audited=True)
     async def export(self, backend: TheBackend, wanted: TheFilter) -> Stream:
-        return _download("audit-log.csv", audit_log(backend.database).as_csv(wanted))
+        return csv_download("audit-log.csv", audit_log(backend.database).as_csv(wanted))
 
 
 class SystemLogController(Controller):
@@ -80,8 +80,8 @@ class SystemLogController(Controller):
 
     @get("/export", media_type="text/csv", operation_id="exportSystemLog", audited=True)
     async def export(self, backend: TheBackend, wanted: TheFilter) -> Stream:
-        return _download("system-log.csv", system_log(backend.database).as_csv(wanted))
+        return csv_download("system-log.csv", system_log(backend.database).as_csv(wanted))
 
 
-def _download(name: str, content: AsyncIterator[bytes]) -> Stream:
+def csv_download(name: str, content: AsyncIterator[bytes]) -> Stream:
     return Stream(content, media_type="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}"'})

@@ -13,6 +13,7 @@ from citewell.api.dashboard import DashboardController
 from citewell.api.data_sources import DataSourceController
 from citewell.api.dependencies import dependencies
 from citewell.api.documents import DocumentController
+from citewell.api.feedback import GapController, RatingController, WrittenAnswerController, rate_answer
 from citewell.api.groups import GroupController
 from citewell.api.health import health
 from citewell.api.inputs import InputsController
@@ -25,6 +26,7 @@ from citewell.api.plan_uploads import upload_plan_files
 from citewell.api.plans import PlanController, RunnablePlanController
 from citewell.api.portal import portal
 from citewell.api.profile import ProfileController
+from citewell.api.question_sets import QuestionSetController, SetRunController
 from citewell.api.search import SearchController
 from citewell.api.settings import SettingsController
 from citewell.api.sync import SyncController
@@ -68,6 +70,12 @@ def api_router() -> Router:
             AuditLogController,
             SystemLogController,
             AiController,
+            rate_answer,
+            RatingController,
+            GapController,
+            WrittenAnswerController,
+            QuestionSetController,
+            SetRunController,
             WidgetController,
             open_widget,
             upload_plan_files,

@@ -26,6 +26,7 @@ from citewell.runs.conversations import Conversations
 from citewell.runs.live import LiveRun
 from citewell.runs.records import Records
 from citewell.runs.runs import Runs
+from citewell.runs.shortfalls import stored_asker
 
 MAX_QUESTION_LENGTH = 4000
 _DECODING_AT_ONCE = 2
@@ -114,7 +115,10 @@ class Assistant:
     ) -> LiveRun:
         with speaking(caller.language):
             asked = Asked(turn.question or say("about_the_image"), images, caller, where, reach, channel)
-            return self._runs.start(LiveRun(turn.id, turn.conversation_id), partial(self._pipeline.answer, asked))
+            run = LiveRun(turn.id, turn.conversation_id)
+            if not (images or reach.is_data_only):
+                run.asker = stored_asker(caller, where.collections)
+            return self._runs.start(run, partial(self._pipeline.answer, asked))
 
     async def _go_on(self, saved: Checkpoint, run: LiveRun) -> Reply:
         return await self._pipeline.answer(await self._checkpoints.restore(saved, run), run)

@@ -14,7 +14,7 @@ from citewell.server.app import create_app
 from citewell.server.demo import load_demo
 from citewell.server.http import serving
 from citewell.server.local_model import loading_local_model
-from citewell.server.worker import pruning, resuming, syncing, working
+from citewell.server.worker import minding_gaps, pruning, resuming, syncing, working
 
 
 async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> None:
@@ -25,7 +25,14 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
     await backend.models.load_chosen()
     await backend.assistant.warm()
     await backend.data_sources.warm()
-    async with working(backend), syncing(backend), pruning(backend), resuming(backend), loading_local_model(backend):
+    async with (
+        working(backend),
+        syncing(backend),
+        pruning(backend),
+        resuming(backend),
+        minding_gaps(backend),
+        loading_local_model(backend),
+    ):
         if demo:
             await load_demo(backend)
         # Last, so that a failed or interrupted first start cannot swallow the password.
@@ -39,7 +46,7 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
 
 async def work(backend: Backend) -> None:
     await backend.embedding.warm_up()
-    async with working(backend), syncing(backend), pruning(backend), resuming(backend):
+    async with working(backend), syncing(backend), pruning(backend), resuming(backend), minding_gaps(backend):
         click.echo("The worker is ready.")
         await asyncio.Event().wait()
 

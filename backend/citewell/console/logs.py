@@ -1,4 +1,4 @@
-"""Reading the audit log and the system log: a page at a time, or all that matches as CSV."""
+"""Reading the audit log, the system log and the ratings: a page at a time, or all that matches as CSV."""
 
 import json
 from collections.abc import AsyncIterator, Sequence
@@ -15,6 +15,7 @@ from citewell.core.shapes import Page, Shape
 from citewell.core.text import storable
 from citewell.db.account_tables import AuditRecord
 from citewell.db.connection import Database
+from citewell.db.feedback_tables import Rating
 from citewell.db.log_tables import Level, SystemRecord
 from citewell.db.paging import Window, fetch_page
 from citewell.runs.export import csv_lines
@@ -48,7 +49,8 @@ class SystemEntry(Shape, frozen=True):
     """How often it happened in quick succession."""
 
 
-Entry = TypeVar("Entry", AuditEntry, SystemEntry)
+Entry = TypeVar("Entry", bound=Shape)
+LogTable = type[AuditRecord | SystemRecord | Rating]
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,7 @@ class LogFilter:
 
 
 class Log(Generic[Entry]):
-    def __init__(
-        self, database: Database, table: type[AuditRecord | SystemRecord], entry: type[Entry], searched: Sequence[str]
-    ) -> None:
+    def __init__(self, database: Database, table: LogTable, entry: type[Entry], searched: Sequence[str]) -> None:
         self._database = database
         self._table = table
         self._entry: type[Entry] = entry

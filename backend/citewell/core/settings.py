@@ -71,6 +71,8 @@ class Settings(Shape, frozen=True, forbid_unknown_fields=True):
     guest_access: bool = True
     """Whether people who are not signed in may ask."""
     site_name: Annotated[str, Meta(min_length=1, max_length=60)] = "Citewell"
+    collect_refusals: bool = True
+    """Whether admins see refused questions as gaps, without who asked them."""
     retention_days: Annotated[int, Meta(ge=0, le=36_500)] = 0
     """Log entries, and conversations left alone for this long, are deleted. 0 keeps them for ever."""
     suggested_questions: Annotated[list[Annotated[str, Meta(min_length=1, max_length=300)]], Meta(max_length=12)] = (

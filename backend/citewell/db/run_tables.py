@@ -44,6 +44,8 @@ class Run(Table):
     question: Mapped[str]
     query: Mapped[str | None]
     """The question as it was searched for; None when nothing was."""
+    asker: Mapped[dict[str, Any] | None]
+    """Who asked, and where. None for a question that cannot be asked again as a gap."""
     result: Mapped[dict[str, Any] | None]
     replaces_id: Mapped[UUID | None] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), index=True)
     """The turn that this one asks again, until it has succeeded and taken that turn's place."""

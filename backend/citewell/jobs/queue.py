@@ -2,14 +2,18 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 from pgqueuer import Queries
-from sqlalchemy import select
+from sqlalchemy import select, text
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.db.connection import Database
 from citewell.jobs.runner import Handler, Runner, lane_name
+
+# No worker takes a locked job, so the one found cannot run before the change that needs it has been committed.
+_WAITING = text("SELECT 1 FROM pgqueuer WHERE entrypoint = :lane AND status = 'queued' LIMIT 1 FOR SHARE")
 
 
 async def add_jobs(
@@ -17,13 +21,24 @@ async def add_jobs(
 ) -> None:
     if not payloads:
         return
+    queries = await _queries(session)
+    encoded: list[bytes | None] = [json.dumps(payload, default=str).encode() for payload in payloads]
+    await queries.enqueue([lane_name(kind, heavy=heavy)] * len(encoded), encoded, [0] * len(encoded))
+
+
+async def add_job_once(session: AsyncSession, kind: str, payload: dict[str, Any], *, after: timedelta) -> None:
+    """Unless one of its kind is waiting already. A worker runs one of them at a time."""
+    lane = lane_name(kind, heavy=True)
+    if not await session.scalar(_WAITING, {"lane": lane}):
+        await (await _queries(session)).enqueue(lane, json.dumps(payload).encode(), execute_after=after)
+
+
+async def _queries(session: AsyncSession) -> Queries:
     connection: Any = (await (await session.connection()).get_raw_connection()).driver_connection
     # SQLAlchemy sends BEGIN with its first statement; without one, the job would survive a rollback.
     if not connection.is_in_transaction():
         await session.execute(select(1))
-    queries = Queries.from_asyncpg_connection(connection)
-    encoded: list[bytes | None] = [json.dumps(payload, default=str).encode() for payload in payloads]
-    await queries.enqueue([lane_name(kind, heavy=heavy)] * len(encoded), encoded, [0] * len(encoded))
+    return Queries.from_asyncpg_connection(connection)
 
 
 class JobQueue:

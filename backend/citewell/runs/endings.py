@@ -16,6 +16,7 @@ from citewell.runs import waiting
 from citewell.runs.actions import with_actions
 from citewell.runs.figures import count_run
 from citewell.runs.live import Numbered, Pause
+from citewell.runs.shortfalls import forget_refusal
 
 ABANDONED_AFTER = timedelta(seconds=15)
 # Above every number that the lost process can have sent.
@@ -50,6 +51,7 @@ async def finish(
     if ended.replaces_id and status in {"completed", "waiting"} and not is_stopgap:
         await session.execute(update(Run).where(Run.id == final.run_id).values(replaces_id=None))
         await session.execute(delete(Run).where(Run.id == ended.replaces_id))
+        await forget_refusal(session, ended.replaces_id)
     if pause and ended.stop_requested:
         await stop(session, final.run_id)
 

@@ -36,6 +36,8 @@ class LiveRun:
         self.output_tokens = 0
         self.query: str | None = None
         """What was searched for, for later turns to build on."""
+        self.asker: dict[str, Any] | None = None
+        """Set for a question that is a gap if it goes without a good answer."""
         self.image_text: str | None = None
         self.documents: set[UUID] = set()
         """Those that a model read from, so that a later turn can be kept from them."""

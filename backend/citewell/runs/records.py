@@ -20,8 +20,10 @@ from citewell.core.results import ResultTable
 from citewell.core.sayings import speaking
 from citewell.core.shapes import Page, Shape
 from citewell.db.connection import Database
+from citewell.db.feedback_tables import Rating, Thumb
 from citewell.db.paging import Window, fetch_page
 from citewell.db.run_tables import Conversation, Run, RunEvent, RunInput, RunStatus
+from citewell.db.settings_store import SettingsStore
 from citewell.knowledge.originals import live_versions
 from citewell.runs import endings, waiting
 from citewell.runs.callers import Caller
@@ -32,7 +34,13 @@ from citewell.runs.figures import count_on, count_run
 from citewell.runs.grounds import Grounds, Losses, behind, touched, withheld
 from citewell.runs.live import LiveRun, Numbered
 from citewell.runs.reports import Report
+from citewell.runs.shortfalls import note_refusal
 from citewell.runs.turns import not_being_replaced
+
+
+class GivenRating(Shape, frozen=True):
+    thumb: Thumb
+    comment: str
 
 
 class Message(Shape, frozen=True):
@@ -46,6 +54,7 @@ class Message(Shape, frozen=True):
     created_at: datetime
     withheld: bool = False
     """The answer is a notice in place of one that drew on something which the reader has lost."""
+    rating: GivenRating | None = None
 
 
 class RunState(Shape, frozen=True):
@@ -69,13 +78,19 @@ class Milestones:
 class Records:
     def __init__(self, database: Database, readable: Readable) -> None:
         self._database = database
+        self._settings = SettingsStore(database)
         self._losses = Losses(database, readable)
 
     async def finish(self, run: LiveRun, final: FinalEvent, events: Sequence[Event]) -> None:
         milestones = list(milestones_of(events, run.resumed_after + 1))
         learnt: dict[str, object] = {"query": run.query, "image_text": run.image_text}
+        if run.asker:
+            learnt["asker"] = run.asker
         pause = run.pause if final.pending else None
+        is_gap = final.outcome == "not_found" and (await self._settings.read()).collect_refusals
         async with self._database.begin() as session:
+            if is_gap:
+                await note_refusal(session, run)
             if run.parent_id:
                 learnt["report"] = Report.of(run).as_stored()
             else:
@@ -90,7 +105,7 @@ class Records:
             if row is None or (checkpoint := await waiting.take_checkpoint(session, run_id)) is None:
                 return None
             run = LiveRun(run_id, row.conversation_id, row.resumed_after)
-            run.query, run.image_text = row.query, row.image_text
+            run.query, run.asker, run.image_text = row.query, row.asker, row.image_text
             run.documents, run.data = set(row.documents), DataUse.stored(row.data)
             for each in await waiting.inputs_of(session, run_id):
                 run.settlements.append(waiting.as_settlement(each))
@@ -180,7 +195,8 @@ class Records:
                 await endings.close_abandoned(session, Run.conversation_id == conversation_id)
             rows, total = await fetch_page(session, query, window)
             events = await stored_events(session, [run.id for (run,) in rows])
-            messages = [_message(run, events[run.id]) for (run,) in rows]
+            ratings = await _ratings(session, [run.id for (run,) in rows])
+            messages = [_message(run, events[run.id], ratings.get(run.id)) for (run,) in rows]
             cited = {each.document_id for message in messages for each in _citations(message) if each.document_id}
             versions = await live_versions(session, caller.scope, cited)
         grounds = [touched(run, message.answer) for (run,), message in zip(rows, messages, strict=True)]
@@ -218,10 +234,15 @@ def milestones_of(events: Sequence[Event], first: int) -> Iterator[Numbered]:
         yield from [(group[-1][0], ThinkingEvent(thinking))] if thinking else group
 
 
-def _message(run: Run, events: list[Numbered]) -> Message:
+async def _ratings(session: AsyncSession, run_ids: list[UUID]) -> dict[UUID, GivenRating]:
+    rows = await session.execute(select(Rating.run_id, Rating.thumb, Rating.comment).where(Rating.run_id.in_(run_ids)))
+    return {run_id: GivenRating(thumb, comment) for run_id, thumb, comment in rows}
+
+
+def _message(run: Run, events: list[Numbered], rating: GivenRating | None) -> Message:
     answer = msgspec.convert(run.result, Answer) if run.result else None
     milestones: list[Event] = [event for _, event in events if not isinstance(event, FinalEvent)]
-    return Message(run.id, run.question, run.image_count, answer, milestones, run.created_at)
+    return Message(run.id, run.question, run.image_count, answer, milestones, run.created_at, rating=rating)
 
 
 def _citations(message: Message) -> Iterator[Citation]:

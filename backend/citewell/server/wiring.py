@@ -45,7 +45,14 @@ from citewell.db.migrate import migrate
 from citewell.db.settings_store import SettingsStore
 from citewell.embedded.ollama import Ollama
 from citewell.embedded.services import ServiceUrls
+from citewell.evaluation.examiner import Examiner
+from citewell.evaluation.feedback import Feedback
+from citewell.evaluation.gaps.inbox import GapInbox
+from citewell.evaluation.gaps.rechecks import Rechecks
+from citewell.evaluation.gaps.written import WrittenAnswers
 from citewell.evaluation.playground import Playground
+from citewell.evaluation.set_runs import SetRuns
+from citewell.evaluation.sets import QuestionSets
 from citewell.files.store import FileStore
 from citewell.ingestion.page_cache import PageCache
 from citewell.ingestion.parsers import Limits, Parsers
@@ -176,6 +183,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     )
     assistant = Assistant(conversations, runs, records, data, equipment, checkpoints, pipeline)
     rehearser = Rehearser(pipeline, data, settings)
+    examiner = Examiner(database, models, rehearser)
     knowledge_trials = KnowledgeTrials(retriever, Parts(database), settings)
     steps = Steps(
         settings=settings,
@@ -245,4 +253,12 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         plan_engine=plan_engine,
         assistant=assistant,
         rehearser=rehearser,
+        feedback=Feedback(database),
+        gaps=GapInbox(database),
+        gap_rechecks=Rechecks(database, models, callers, rehearser),
+        written_answers=WrittenAnswers(database, documents),
+        retriever=retriever,
+        examiner=examiner,
+        question_sets=QuestionSets(database),
+        set_runs=SetRuns(database, settings, models, examiner),
     )

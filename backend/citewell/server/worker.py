@@ -7,17 +7,22 @@ from functools import partial
 
 from citewell.api.backend import Backend
 from citewell.console.retention import keep_pruning
+from citewell.evaluation.gaps.rechecks import RECHECK_JOB, follow_ingestion
+from citewell.evaluation.gaps.topics import Topics
+from citewell.evaluation.set_runner import SetRunner
+from citewell.evaluation.set_runs import RUN_JOB
 from citewell.ingestion.formats import check_format
 from citewell.ingestion.indexer import Indexer
 from citewell.ingestion.rebuilder import Rebuilder
 from citewell.knowledge.generations import BUILD_JOB, DROP_JOB
+from citewell.runs.shortfalls import GROUP_JOB
 from citewell.runs.waiting import ADVANCE_JOB, RESUME_JOB
 from citewell.sync.scheduler import Scheduler
 
 
 @asynccontextmanager
 async def working(backend: Backend) -> AsyncIterator[None]:
-    followers = [backend.spreadsheets.follow]
+    followers = [backend.spreadsheets.follow, follow_ingestion]
     indexer = Indexer(backend.database, backend.files, backend.queue, backend.models, backend.parsers, followers)
     rebuilder = Rebuilder(backend.database, backend.queue, backend.models)
     handlers = {
@@ -44,13 +49,23 @@ def syncing(backend: Backend) -> AbstractAsyncContextManager[None]:
 @asynccontextmanager
 async def resuming(backend: Backend) -> AsyncIterator[None]:
     """Apart from `working`, because a passing command would take up a run and end in the middle of it."""
-    jobs = partial(backend.queue.run, {RESUME_JOB: backend.assistant.resume, ADVANCE_JOB: backend.plan_engine.advance})
+    handlers = {
+        RESUME_JOB: backend.assistant.resume,
+        ADVANCE_JOB: backend.plan_engine.advance,
+        RUN_JOB: SetRunner(backend.database, backend.users, backend.examiner, backend.set_runs).run,
+    }
     async with (
-        _meanwhile(jobs),
+        _meanwhile(partial(backend.queue.run, handlers)),
         _meanwhile(backend.inputs.keep_expiring),
         _meanwhile(backend.plan_engine.keep_recovering),
     ):
         yield
+
+
+def minding_gaps(backend: Backend) -> AbstractAsyncContextManager[None]:
+    """Apart from `working`, because a passing command would load the models that answer, and then end."""
+    handlers = {GROUP_JOB: Topics(backend.database, backend.models).group, RECHECK_JOB: backend.gap_rechecks.run}
+    return _meanwhile(partial(backend.queue.run, handlers))
 
 
 def pruning(backend: Backend) -> AbstractAsyncContextManager[None]:

@@ -21,7 +21,17 @@ const LAYOUT: Record<string, Partial<Record<Key, string>>> = {
   guardrails: named('blockedInputPatterns', 'blockedOutputPatterns', 'maskPersonalData', 'reviewForBias', 'logCalls'),
   tools: named('approvalHours', 'approverGroups', 'toolHosts'),
   plans: named('planTimeBudgetSeconds', 'planDepthLimit', 'planFormDays', 'openPlanRunsPerCaller'),
-  retention: { retentionDays: 'days' },
+  retention: { retentionDays: 'days', collectRefusals: 'collectRefusals' },
+}
+
+const ANSWERING = ['synonyms', 'evidence', 'search', 'written', 'guards', 'guardrails']
+
+export const shapesAnswers = (key: Key) => ANSWERING.some((group) => key in LAYOUT[group]!)
+
+/** The text under `settings.` that names a setting. */
+export function labelOf(key: string): string | undefined {
+  const group = Object.keys(LAYOUT).find((name) => key in LAYOUT[name]!)
+  return group && `${group}.${LAYOUT[group]![key as Key]}`
 }
 
 /** The page's groups, with the kinds, defaults and limits that the server gives. */
