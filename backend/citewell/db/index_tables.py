@@ -1,11 +1,11 @@
-"""The search index: chunks, their vectors, and the counts that BM25 needs."""
+"""The search index: chunks, their vectors, and the postings that BM25 needs."""
 
 from typing import Any, Literal
 from uuid import UUID
 
 import msgspec
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Text, UniqueConstraint, text
+from sqlalchemy import BigInteger, ForeignKey, Identity, Index, Text, UniqueConstraint, Uuid, text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB, TSVECTOR
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -38,7 +38,7 @@ class Chunk(Table):
     """Never updated: a new version of a document gets new rows, so an id always means the same text."""
 
     __tablename__ = "chunks"
-    __table_args__ = (UniqueConstraint("document_id", "position"), Index(None, "terms", postgresql_using="gin"))
+    __table_args__ = (UniqueConstraint("document_id", "position"),)
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
     document_id: Mapped[UUID] = mapped_column(ForeignKey("documents.id", ondelete="CASCADE"))
@@ -67,20 +67,29 @@ class ChunkEmbedding(Table):
     embedding: Mapped[list[float]] = mapped_column(HALFVEC())
 
 
-class TermCount(Table):
-    """How many chunks hold a term: this count plus the term's changes."""
-
-    __tablename__ = "term_counts"
-
-    term: Mapped[str] = mapped_column(Text(collation="C"), primary_key=True)
-    count: Mapped[int] = mapped_column(BigInteger)
-
-
-class TermCountChange(Table):
-    """Appended by triggers on `chunks`. Appending takes no lock, so writers never wait for one another."""
-
-    __tablename__ = "term_count_changes"
+class _TermColumns:
+    """A term's chunks among those that have the same readers and nearby ids."""
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    term: Mapped[str] = mapped_column(Text(collation="C"), index=True)
+    term: Mapped[str] = mapped_column(Text(collation="C"))
+    collection_id: Mapped[UUID]
+    group_ids: Mapped[list[UUID] | None] = mapped_column(ARRAY(Uuid))
+    block: Mapped[int] = mapped_column(BigInteger)
+    """Chunk ids divided by 2,048, so that a write never touches a long list."""
     count: Mapped[int] = mapped_column(BigInteger)
+    postings: Mapped[bytes]
+    """Eight bytes a chunk: five of its id, one of how often it holds the term, and two of its length."""
+
+
+class TermCount(_TermColumns, Table):
+    """The chunks that hold a term are those of all its rows here, with the term's changes."""
+
+    __tablename__ = "term_counts"
+    __table_args__ = (Index(None, "term", "block"),)
+
+
+class TermCountChange(_TermColumns, Table):
+    """Appended by triggers, so writers never wait for one another. A negative count removes its postings."""
+
+    __tablename__ = "term_count_changes"
+    __table_args__ = (Index(None, "term", "block"),)

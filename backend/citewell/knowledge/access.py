@@ -73,8 +73,11 @@ class AccessScope:
 
     def shows_document(self) -> ColumnElement[bool]:
         """For a statement that reads the documents table anyway."""
-        is_let_through = self._is_open(Document.collection_id, self._passes(Document.group_ids))
-        return Document.collection_id.in_(self.collection_ids()) & is_let_through
+        return self.shows(Document.collection_id, Document.group_ids)
+
+    def shows(self, collection_id: SQLColumnExpression[UUID], narrowing: GroupIds) -> ColumnElement[bool]:
+        """For rows that carry their documents' collection and groups."""
+        return collection_id.in_(self.collection_ids()) & self._is_open(collection_id, self._passes(narrowing))
 
     def closed_ids(self) -> CompoundSelect[UUID]:
         """Documents that the reader may not see, and deleted ones whose last audience they are not part of."""

@@ -24,6 +24,7 @@ from citewell.knowledge.audiences import existing_groups, group_names, inherited
 from citewell.knowledge.catalog import DocumentInfo, describe, missing_document
 from citewell.knowledge.index import remove_chunks
 from citewell.knowledge.names import collection_name, document_name
+from citewell.knowledge.postings import settle
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
 HEAVY_FILE_BYTES = 1024 * 1024
@@ -133,6 +134,7 @@ class Documents:
                 .where(among(Document.id, ids))
                 .values(collection_id=target, origin=None, origin_stamp=None)
             )
+            await settle(session)
         return len(ids)
 
     async def narrow(self, ids: Sequence[UUID], groups: Sequence[str] | None, scope: AccessScope) -> int:
@@ -141,6 +143,7 @@ class Documents:
             group_ids = None if groups is None else await _group_ids(session, scope, groups)
             ids = (await session.scalars(_locked(_managed(ids, scope)))).all()
             await session.execute(update(Document).where(among(Document.id, ids)).values(group_ids=group_ids))
+            await settle(session)
         return len(ids)
 
     async def retry(self, ids: Sequence[UUID], scope: AccessScope) -> int:

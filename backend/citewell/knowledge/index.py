@@ -22,7 +22,9 @@ from citewell.core.answers import Place
 from citewell.core.text import storable
 from citewell.db.base import among
 from citewell.db.connection import Database
-from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration, TermCount, TermCountChange
+from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration
+from citewell.knowledge import postings
+from citewell.knowledge.access import EVERYTHING, AccessScope
 from citewell.models.protocols import Vectors
 
 EXACT_SCAN_LIMIT = 20_000
@@ -32,7 +34,7 @@ MAX_TERM_FREQUENCY = 255
 """A tsvector keeps no more positions for one term."""
 
 _BATCH = 1_000
-_SETTLING_LOCK, _MAINTENANCE_LOCK = 0x63770201, 0x63770202
+_MAINTENANCE_LOCK = 0x63770202
 _COPY_HEADER, _COPY_TRAILER = b"PGCOPY\n\xff\r\n\x00" + bytes(8), b"\xff\xff"
 
 
@@ -90,7 +92,7 @@ async def replace_chunks(
     ids = (await session.scalars(select(next_id).select_from(func.generate_series(1, len(chunks))))).all()
     await copy_chunks(session, [(document_id, ids, chunks)])
     await copy_vectors(session, generation_id, ids, vectors)
-    await _settle_counts(session)
+    await postings.settle(session)
 
 
 async def copy_chunks(
@@ -126,35 +128,25 @@ async def copy_vectors(
 
 async def remove_chunks(session: AsyncSession, *document_ids: UUID) -> None:
     await session.execute(delete(Chunk).where(among(Chunk.document_id, document_ids)))
-    await _settle_counts(session)
+    await postings.settle(session)
 
 
-async def term_counts(session: AsyncSession, terms: Sequence[str]) -> Counter[str]:
-    """How many chunks hold each term. ALL_CHUNKS and ALL_TERMS give the corpus's totals."""
-    rows = await session.execute(
-        select(TermCount.term, TermCount.count)
-        .where(TermCount.term == func.any(list(terms)))
-        .union_all(
-            select(TermCountChange.term, TermCountChange.count).where(TermCountChange.term == func.any(list(terms)))
-        )
-    )
-    counts: Counter[str] = Counter()
-    for term, count in rows:
-        counts[term] += count
-    return counts
+async def term_counts(session: AsyncSession, terms: Sequence[str], scope: AccessScope = EVERYTHING) -> Counter[str]:
+    """How many visible chunks hold each term. ALL_CHUNKS and ALL_TERMS give their totals."""
+    rows = postings.visible_rows(terms, scope).c
+    counts = await session.execute(select(rows.term, func.sum(rows.count)).group_by(rows.term))
+    return Counter({term: int(count) for term, count in counts})
 
 
 async def maintain(database: Database) -> None:
     """Keep searches quick after writes, and build the HNSW index once the corpus needs it."""
     async with database.begin() as session:
-        await _settle_counts(session)
+        await postings.settle(session)
         chunk_count = (await term_counts(session, [ALL_CHUNKS]))[ALL_CHUNKS]
         generation = await active_generation(session)
         analysed = await session.scalar(text("SELECT reltuples FROM pg_class WHERE oid = 'chunks'::regclass"))
         if abs(chunk_count - analysed) > 200 + analysed / 5:
             await session.execute(text("ANALYZE (SKIP_LOCKED) chunks, chunk_embeddings, term_counts, documents"))
-        # Every search reads all of the entries that wait to be merged into the keyword index.
-        await session.execute(text("SELECT gin_clean_pending_list('ix_chunks_terms')"))
     if generation:
         await ensure_hnsw(database, generation)
 
@@ -219,24 +211,7 @@ async def _maintenance(database: Database) -> AsyncIterator[AsyncConnection | No
             await connection.invalidate()
 
 
-async def _settle_counts(session: AsyncSession) -> None:
-    """Fold the changes into the counts, unless another writer is doing so. Nobody waits, so nobody deadlocks."""
-    if not await session.scalar(select(func.pg_try_advisory_xact_lock(_SETTLING_LOCK))):
-        return
-    await session.execute(
-        text("""
-            WITH changes AS (DELETE FROM term_count_changes RETURNING term, count)
-            MERGE INTO term_counts AS settled
-            USING (SELECT term, sum(count) AS count FROM changes GROUP BY term HAVING sum(count) <> 0) AS change
-            ON settled.term = change.term
-            WHEN MATCHED AND settled.count + change.count = 0 THEN DELETE
-            WHEN MATCHED THEN UPDATE SET count = settled.count + change.count
-            WHEN NOT MATCHED THEN INSERT (term, count) VALUES (change.term, change.count)
-        """)
-    )
-
-
-def quoted_term(term: str) -> str:
+def _quoted_term(term: str) -> str:
     """As tsvector and tsquery literals take it, which bypasses PostgreSQL's own parser."""
     return "'" + term.replace("\\", "\\\\").replace("'", "''") + "'"
 
@@ -247,7 +222,7 @@ def _chunks_as_csv(document_id: UUID, first: int, ids: Sequence[int], chunks: Se
     for position, (chunk_id, chunk) in enumerate(zip(ids, chunks, strict=True), first):
         titles = (title.replace("\\", "\\\\").replace('"', '\\"') for title in chunk.heading)
         heading = storable("{" + ",".join(f'"{title}"' for title in titles) + "}")
-        terms = " ".join(f"{quoted_term(term)}:{_positions(count)}" for term, count in Counter(chunk.terms).items())
+        terms = " ".join(f"{_quoted_term(term)}:{_positions(count)}" for term, count in Counter(chunk.terms).items())
         digest = content_hash(chunk.heading, chunk.text)
         writer.writerow(
             [

@@ -1,46 +1,29 @@
-"""BM25, scored in SQL over the chunks that hold a query's rarer terms."""
+"""BM25, exactly, over the visible postings of a query's terms."""
 
+import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import reduce
+from itertools import chain
 
-from sqlalchemy import (
-    ColumnElement,
-    Float,
-    Grouping,
-    ScalarSelect,
-    Text,
-    cast,
-    column,
-    func,
-    literal,
-    literal_column,
-    select,
-)
-from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
-from sqlalchemy.ext.asyncio import AsyncSession
+import numpy as np
+from numpy.typing import NDArray
 
 from citewell.db.connection import Database
-from citewell.db.index_tables import ALL_CHUNKS, ALL_TERMS, Chunk
+from citewell.db.index_tables import ALL_CHUNKS, ALL_TERMS
 from citewell.knowledge.access import AccessScope
-from citewell.knowledge.index import quoted_term, term_counts
+from citewell.knowledge.index import term_counts
+from citewell.knowledge.postings import Postings, read_postings
 from citewell.knowledge.terms import content_terms, index_terms
 from citewell.retrieval.evidence import Query
 from citewell.retrieval.literals import Literals
-from citewell.retrieval.scans import begin_scan
 
 K1, B = 1.2, 0.75
-POSTINGS_BUDGET = 2_000
-"""About how many visible chunks are scored for holding one rare term, and as many again for holding a pair."""
 MAX_TERMS = 64
 """Of a longer query, the rarest."""
-_PAIRED_TERMS = 10
-_COUNTED = 200
-"""A term that more visible chunks hold is no secret, so its frequency may be estimated from the whole corpus."""
 
-Clause = Sequence[str]
-"""Terms that a chunk must all hold."""
+Ids, Scores = NDArray[np.int64], NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -48,7 +31,7 @@ class Statistics:
     chunks: int
     mean_length: float
     frequencies: dict[str, int]
-    """How many chunks hold each of the query's terms. Rarest first, without those that none holds."""
+    """How many chunks hold each of the query's terms."""
 
     def rarity(self, term: str) -> float:
         holding = self.frequencies.get(term, 0)
@@ -71,94 +54,46 @@ def query_terms(text: str) -> list[str]:
 
 
 async def search_keywords(database: Database, query: Query, scope: AccessScope, *, limit: int) -> KeywordMatches:
-    terms = query_terms(query.expanded)
+    terms, spellings = query_terms(query.expanded), Literals.of(query.text).spellings()
     async with database.session() as session:
-        statistics = await _statistics(session, terms, scope)
-        rarities = {term: statistics.rarity(term) for term in terms}
-        if not statistics.frequencies:
-            return KeywordMatches({}, [], rarities)
+        scored, counts = terms, {}
+        if len(terms) > MAX_TERMS:
+            counts = await term_counts(session, terms, scope)
+            scored = sorted(filter(counts.get, terms), key=counts.__getitem__)[:MAX_TERMS]
+        held = await read_postings(session, [ALL_CHUNKS, ALL_TERMS, *scored, *chain(*spellings)], scope)
+    chunks, frequencies = held[ALL_CHUNKS].count, counts | {term: held[term].count for term in scored}
+    statistics = Statistics(chunks, held[ALL_TERMS].count / max(chunks, 1), frequencies)
+    rarities = {term: statistics.rarity(term) for term in terms}
+    if not (found := [(held[term], rarities[term]) for term in scored if held[term].count]):
+        return KeywordMatches({}, [], rarities)
 
-        clauses = choose_clauses(statistics, budget=POSTINGS_BUDGET)
-        scores = await _score(session, clauses, statistics, scope, limit)
-        to_beat = min(scores.values()) if len(scores) == limit else 0.0
-        overlooked = [
-            (term,) for term in statistics.frequencies if (term,) not in clauses and rarities[term] * (K1 + 1) > to_beat
-        ]
-        if overlooked:
-            scores |= await _score(session, overlooked, statistics, scope, limit)
-            scores = dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:limit])
+    def rank() -> KeywordMatches:
+        chunk_ids, scores = _score(found, statistics.mean_length)
+        best = _best(chunk_ids, scores, limit)
+        if not spellings:
+            return KeywordMatches(best, [], rarities)
+        holders = (reduce(np.intersect1d, (held[term].chunk_ids for term in spelling)) for spelling in spellings)
+        spelt = np.unique(np.concatenate(list(holders)))
+        places = np.searchsorted(chunk_ids, spelt).clip(max=len(chunk_ids) - 1)
+        spelt_scores = np.where(chunk_ids[places] == spelt, scores[places], 0.0)
+        return KeywordMatches(best, list(_best(spelt, spelt_scores, limit)), rarities)
 
-        spellings = Literals.of(query.text).spellings()
-        literal_ids = list(await _score(session, spellings, statistics, scope, limit)) if spellings else []
-    return KeywordMatches(scores, literal_ids, rarities)
-
-
-def choose_clauses(statistics: Statistics, *, budget: float) -> list[Clause]:
-    """The rarest terms alone, then pairs of the next rarest: the chunks that can score best, at a bounded cost."""
-    frequencies = statistics.frequencies
-    alone = _within(budget, {(term,): count for term, count in frequencies.items()})
-    others = list(frequencies)[len(alone) :][:_PAIRED_TERMS]
-    pairs = combinations(others, 2)
-    return alone + _within(budget, {(a, b): frequencies[a] * frequencies[b] / statistics.chunks for a, b in pairs})
+    return await asyncio.to_thread(rank)
 
 
-def _within(budget: float, postings: dict[tuple[str, ...], float]) -> list[Clause]:
-    """Cheapest first, and never none."""
-    chosen: list[Clause] = []
-    for clause in sorted(postings, key=postings.__getitem__):
-        budget -= postings[clause]
-        if budget < 0 and chosen:
-            break
-        chosen.append(clause)
-    return chosen
+def _score(terms: Sequence[tuple[Postings, float]], mean_length: float) -> tuple[Ids, Scores]:
+    """Each term comes with its rarity. The ids come back in order."""
+    parts = []
+    for postings, rarity in terms:
+        occurrences, damping = postings.occurrences, K1 * (1 - B) + K1 * B / mean_length * postings.chunk_lengths
+        parts.append(rarity * (K1 + 1) * occurrences / (occurrences + damping))
+    chunk_ids, places = np.unique(np.concatenate([postings.chunk_ids for postings, _ in terms]), return_inverse=True)
+    return chunk_ids, np.asarray(np.bincount(places, np.concatenate(parts)), np.float64)
 
 
-async def _statistics(session: AsyncSession, terms: list[str], scope: AccessScope) -> Statistics:
-    """Of the visible chunks: otherwise a score would tell whether a hidden document holds a word."""
-    visible = await begin_scan(session, scope)
-    counts = await term_counts(session, [*terms, ALL_CHUNKS, ALL_TERMS])
-    chunks, mean_length = counts[ALL_CHUNKS], counts[ALL_TERMS] / max(counts[ALL_CHUNKS], 1)
-    frequencies = _rarest({term: counts[term] for term in terms})
-    if visible < chunks and frequencies:
-        seen = (await session.execute(select(*(_count_visible(term, scope) for term in frequencies)))).one()
-        frequencies = {
-            term: count if count < _COUNTED else max(count, counts[term] * visible // chunks)
-            for term, count in zip(frequencies, seen, strict=True)
-        }
-    return Statistics(min(visible, chunks), mean_length, _rarest(frequencies))
-
-
-def _rarest(counts: dict[str, int]) -> dict[str, int]:
-    held = sorted((term for term, count in counts.items() if count > 0), key=counts.__getitem__)
-    return {term: counts[term] for term in held[:MAX_TERMS]}
-
-
-def _count_visible(term: str, scope: AccessScope) -> ScalarSelect[int]:
-    holders = select(Chunk.id).where(_matches(quoted_term(term), scope)).limit(_COUNTED)
-    return select(func.count()).select_from(holders.subquery()).scalar_subquery()
-
-
-def _matches(wanted: str, scope: AccessScope) -> ColumnElement[bool]:
-    holds = Chunk.terms.bool_op("@@")(cast(literal(wanted, Text), TSQUERY))
-    return holds & Chunk.document_id.in_(scope.document_ids())
-
-
-async def _score(
-    session: AsyncSession, clauses: Sequence[Clause], statistics: Statistics, scope: AccessScope, limit: int
-) -> dict[int, float]:
-    terms = literal(list(statistics.frequencies), ARRAY(Text))
-    rarities = literal([statistics.rarity(term) for term in statistics.frequencies], ARRAY(Float))
-    # Cutting the tsvector down to the query's terms is several times cheaper than unnesting all of it.
-    marked = func.setweight(Chunk.terms, literal_column("'A'"), terms)
-    held = func.unnest(func.ts_filter(marked, literal_column("'{a}'"))).table_valued("lexeme", column("positions"))
-    frequency = func.cardinality(held.c.positions)
-    rarity = Grouping(rarities)[func.array_position(terms, held.c.lexeme)]
-    damping = K1 * (1 - B) + K1 * B / statistics.mean_length * cast(Chunk.length, Float)
-    term_score = rarity * (K1 + 1) * frequency / (frequency + damping)
-    score = select(func.coalesce(func.sum(term_score), 0.0)).select_from(held).correlate(Chunk).label("score")
-
-    wanted = " | ".join(" & ".join(map(quoted_term, clause)) for clause in clauses)
-    rows = await session.execute(
-        select(Chunk.id, score).where(_matches(wanted, scope)).order_by(score.desc(), Chunk.id).limit(limit)
-    )
-    return dict(rows.all())
+def _best(chunk_ids: Ids, scores: Scores, limit: int) -> dict[int, float]:
+    if len(scores) > limit:
+        contends = scores >= np.partition(scores, -limit)[-limit]
+        chunk_ids, scores = chunk_ids[contends], scores[contends]
+    order = np.lexsort((chunk_ids, -scores))[:limit]
+    return dict(zip(chunk_ids[order].tolist(), scores[order].tolist(), strict=True))
