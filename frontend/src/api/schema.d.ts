@@ -402,6 +402,382 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/evaluation/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read */
+        get: operations["getSetRun"];
+        put?: never;
+        post?: never;
+        /** Remove */
+        delete: operations["deleteSetRun"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/runs/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel */
+        post: operations["cancelSetRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/runs/{id}/curve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Curve
+         * @description What the run would have given under each `answerThreshold`.
+         */
+        get: operations["getSetCurve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/runs/{id}/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Results
+         * @description Of the questions that have been asked so far.
+         */
+        get: operations["listSetResults"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page */
+        get: operations["listQuestionSets"];
+        put?: never;
+        /** Create */
+        post: operations["createQuestionSet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read */
+        get: operations["getQuestionSet"];
+        /** Change */
+        put: operations["changeQuestionSet"];
+        post?: never;
+        /**
+         * Remove
+         * @description With its runs.
+         */
+        delete: operations["deleteQuestionSet"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export */
+        get: operations["exportSetQuestions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ImportFile
+         * @description JSON Lines or CSV: all of its questions, or none.
+         */
+        post: operations["importSetQuestions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}/questions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Questions */
+        get: operations["listSetQuestions"];
+        put?: never;
+        /** AddQuestion */
+        post: operations["addSetQuestion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}/questions/{question}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** ChangeQuestion */
+        put: operations["changeSetQuestion"];
+        post?: never;
+        /** RemoveQuestion */
+        delete: operations["deleteSetQuestion"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Runs
+         * @description Newest first, previews among them.
+         */
+        get: operations["listSetRuns"];
+        put?: never;
+        /**
+         * Start
+         * @description In the background. With a `proposal` it is a preview, and nothing is applied.
+         */
+        post: operations["startSetRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/evaluation/sets/{id}/turns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * AddTurn
+         * @description A chat turn, by its `runId`. It expects what it got.
+         */
+        post: operations["addTurnToSet"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page */
+        get: operations["listWrittenAnswers"];
+        put?: never;
+        /** Write */
+        post: operations["writeAnswer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/answers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One */
+        get: operations["getWrittenAnswer"];
+        /** Edit */
+        put: operations["editWrittenAnswer"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/gaps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Page */
+        get: operations["listGaps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/gaps/{id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss */
+        post: operations["dismissGap"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/gaps/{id}/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reopen */
+        post: operations["reopenGap"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/gaps/recheck": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Recheck
+         * @description As after an ingestion. For a change of access, settings or models.
+         */
+        post: operations["recheckGaps"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/ratings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Page
+         * @description Newest first, from `since` up to but not including `until`.
+         */
+        get: operations["listRatings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/feedback/ratings/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export */
+        get: operations["exportRatings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/groups": {
         parameters: {
             query?: never;
@@ -1058,7 +1434,7 @@ export interface paths {
         put?: never;
         /**
          * SearchAs
-         * @description What someone else would find.
+         * @description What someone else would find, and why.
          */
         post: operations["searchAs"];
         delete?: never;
@@ -1812,6 +2188,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/chat/runs/{id}/rating": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * RateAnswer
+         * @description Shows the question, its answer and the comment to admins.
+         */
+        post: operations["rateAnswer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/chat/runs/{id}/stop": {
         parameters: {
             query?: never;
@@ -2371,6 +2767,22 @@ export interface components {
             runId: string;
             table?: components["schemas"]["ResultTable"] | null;
         };
+        /** AnswerText */
+        AnswerText: {
+            answer: string;
+            questions: string[];
+        };
+        /** AskedQuestion */
+        AskedQuestion: {
+            answer: components["schemas"]["FoundAnswer"] | null;
+            comments: string[];
+            count: number;
+            open: number;
+            rejectedAnswer: string | null;
+            /** Format: uuid */
+            runId: string;
+            text: string;
+        };
         /** AuditEntry */
         AuditEntry: {
             action: string;
@@ -2391,6 +2803,13 @@ export interface components {
         AvatarUpload: {
             /** Format: binary */
             file: string;
+        };
+        /** Changes */
+        Changes: {
+            better: number;
+            different: number;
+            same: number;
+            worse: number;
         };
         /** ChatForm */
         ChatForm: {
@@ -2545,6 +2964,22 @@ export interface components {
             password: string;
             username: string;
         };
+        /** Curve */
+        Curve: {
+            answerable: number;
+            points: components["schemas"]["CurvePoint"][];
+            questions: number;
+            threshold: number;
+        };
+        /** CurvePoint */
+        CurvePoint: {
+            answered: number;
+            missed: number;
+            refused: number;
+            right: number;
+            threshold: number;
+            wrong: number;
+        };
         /** Dashboard */
         Dashboard: {
             days: components["schemas"]["Day"][];
@@ -2674,6 +3109,11 @@ export interface components {
             question: string;
             sql: string;
         };
+        /** ExplainedSearch */
+        ExplainedSearch: {
+            explanation?: components["schemas"]["SearchExplanation"] | null;
+            hits: components["schemas"]["SearchHit"][];
+        };
         /** Figures */
         Figures: {
             answered: number;
@@ -2709,6 +3149,68 @@ export interface components {
         Formats: {
             extensions: string[];
             maxBytes: number;
+        };
+        /** FoundAnswer */
+        FoundAnswer: {
+            citations: components["schemas"]["Citation"][];
+            text: string;
+        };
+        /** GapInfo */
+        GapInfo: {
+            checkedAt: string | null;
+            count: number;
+            /** Format: uuid */
+            id: string;
+            /** Format: date-time */
+            lastAskedAt: string;
+            questions: components["schemas"]["AskedQuestion"][];
+            refusals: number;
+            /** @enum {string} */
+            status: "open" | "closed" | "dismissed";
+            thumbsDown: number;
+            writtenAnswerId: string | null;
+        };
+        /** GateDecision */
+        GateDecision: {
+            confidence: number | null;
+            isAnswered: boolean;
+            passagesForModel: number | null;
+            quotes: components["schemas"]["WeighedQuote"][];
+            relevance: number | null;
+            relevanceNeeded: number;
+            /** @enum {string} */
+            rule: "unknown_code" | "off_topic" | "record" | "confidence" | "shared_words" | "needs_every_row";
+            runnersUp: components["schemas"]["WeighedQuote"][];
+            threshold: number;
+            unknownCode: string | null;
+        };
+        /** GivenRating */
+        GivenRating: {
+            comment: string;
+            /** @enum {string} */
+            thumb: "up" | "down";
+        };
+        /** Graded */
+        Graded: {
+            answer: string;
+            confidence?: number | null;
+            documents: string[];
+            durationMs: number;
+            /** @enum {null|string} */
+            fault: "should_refuse" | "lacks_answer" | "too_long" | "other_document" | null;
+            /** @default false */
+            isWritten?: boolean;
+            notice?: string | null;
+            /** @enum {string} */
+            outcome: "answered" | "not_found" | "needs_input" | "stopped" | "failed";
+            passed: boolean;
+            query: string | null;
+            /** @enum {string} */
+            verdict: "right" | "wrong" | "refused" | "failed";
+            /** @enum {null|string} */
+            whenAnswered?: "right" | "wrong" | "refused" | "failed" | null;
+            /** @enum {null|string} */
+            whenRefused?: "right" | "wrong" | "refused" | "failed" | null;
         };
         /** GroupInfo */
         GroupInfo: {
@@ -2776,6 +3278,11 @@ export interface components {
             operations: string[];
             /** Format: uuid */
             previewId: string;
+        };
+        /** Imported */
+        Imported: {
+            added: number;
+            updated: number;
         };
         /** IndexState */
         IndexState: {
@@ -2877,6 +3384,12 @@ export interface components {
             prefix: string;
             scopes: ("ask" | "documents" | "admin")[];
         };
+        /** Latency */
+        Latency: {
+            maxMs: number;
+            p50Ms: number;
+            p95Ms: number;
+        };
         /** LoggedQuery */
         LoggedQuery: {
             actor: string;
@@ -2929,6 +3442,7 @@ export interface components {
             events: (components["schemas"]["MetaEvent"] | components["schemas"]["StageEvent"] | components["schemas"]["ThinkingEvent"] | components["schemas"]["ToolCallEvent"] | components["schemas"]["ToolProgressEvent"] | components["schemas"]["ToolResultEvent"] | components["schemas"]["GuardEvent"] | components["schemas"]["SourceEvent"] | components["schemas"]["TableEvent"] | components["schemas"]["InputRequiredEvent"] | components["schemas"]["TokenEvent"] | components["schemas"]["RetractEvent"] | components["schemas"]["CheckEvent"] | components["schemas"]["ContextUpdateEvent"] | components["schemas"]["ErrorEvent"] | components["schemas"]["FinalEvent"])[];
             imageCount: number;
             question: string;
+            rating?: components["schemas"]["GivenRating"] | null;
             /** Format: uuid */
             runId: string;
             /** @default false */
@@ -2959,6 +3473,14 @@ export interface components {
         Narrowing: {
             groups: string[] | null;
             ids: string[];
+        };
+        /** NewAnswer */
+        NewAnswer: {
+            answer: string;
+            collection: string;
+            gapId?: string | null;
+            questions: string[];
+            title: string;
         };
         /** NewCollection */
         NewCollection: {
@@ -3063,6 +3585,41 @@ export interface components {
         /** Page[SettingInfo] */
         "Page_citewell.core.setting_fields.SettingInfo_": {
             items: components["schemas"]["SettingInfo"][];
+            total: number;
+        };
+        /** Page[RatingEntry] */
+        "Page_citewell.evaluation.feedback.RatingEntry_": {
+            items: components["schemas"]["RatingEntry"][];
+            total: number;
+        };
+        /** Page[GapInfo] */
+        "Page_citewell.evaluation.gaps.inbox.GapInfo_": {
+            items: components["schemas"]["GapInfo"][];
+            total: number;
+        };
+        /** Page[WrittenAnswerInfo] */
+        "Page_citewell.evaluation.gaps.written.WrittenAnswerInfo_": {
+            items: components["schemas"]["WrittenAnswerInfo"][];
+            total: number;
+        };
+        /** Page[QuestionSet] */
+        "Page_citewell.evaluation.shapes.QuestionSet_": {
+            items: components["schemas"]["QuestionSet"][];
+            total: number;
+        };
+        /** Page[Result] */
+        "Page_citewell.evaluation.shapes.Result_": {
+            items: components["schemas"]["Result"][];
+            total: number;
+        };
+        /** Page[SetQuestion] */
+        "Page_citewell.evaluation.shapes.SetQuestion_": {
+            items: components["schemas"]["SetQuestion"][];
+            total: number;
+        };
+        /** Page[SetRun] */
+        "Page_citewell.evaluation.shapes.SetRun_": {
+            items: components["schemas"]["SetRun"][];
             total: number;
         };
         /** Page[ChunkInfo] */
@@ -3442,6 +3999,29 @@ export interface components {
             language?: ("en" | "zh-Hans" | "zh-Hant" | "ja" | "ko" | "fr" | "de" | "es" | "ru") | null;
             nickname?: string | null;
         };
+        /** ProposalForm */
+        ProposalForm: {
+            chat?: components["schemas"]["ChatForm"] | null;
+            embedding?: components["schemas"]["ModelForm"] | null;
+            rerank?: components["schemas"]["ModelForm"] | null;
+            settings?: {
+                [key: string]: unknown;
+            };
+        };
+        /** Proposed */
+        Proposed: {
+            models: components["schemas"]["ProposedModel"][];
+            settings: {
+                [key: string]: unknown;
+            };
+        };
+        /** ProposedModel */
+        ProposedModel: {
+            model: string | null;
+            provider: string | null;
+            /** @enum {string} */
+            role: "chat" | "rerank" | "embedding";
+        };
         /** ProxyForm */
         ProxyForm: {
             url: string;
@@ -3471,11 +4051,93 @@ export interface components {
             question?: string;
             regenerate?: string | null;
         };
+        /** QuestionFile */
+        QuestionFile: {
+            /** Format: binary */
+            file: string;
+        };
+        /** QuestionForm */
+        QuestionForm: {
+            answers?: string[];
+            document?: string | null;
+            kind?: string | null;
+            label?: string | null;
+            previous?: string | null;
+            question: string;
+            /** @default false */
+            refusal?: boolean;
+        };
+        /** QuestionSet */
+        QuestionSet: {
+            /** Format: date-time */
+            createdAt: string;
+            description: string;
+            /** Format: uuid */
+            id: string;
+            lastRun: components["schemas"]["SetRun"] | null;
+            name: string;
+            questionCount: number;
+        };
+        /** QuoteSignal */
+        QuoteSignal: {
+            contribution: number;
+            name: string;
+            value: number;
+        };
+        /** Rate */
+        Rate: {
+            count: number;
+            high: number | null;
+            low: number | null;
+            share: number | null;
+        };
+        /** RatingEntry */
+        RatingEntry: {
+            actor: string;
+            answer: string;
+            /** Format: date-time */
+            at: string;
+            comment: string;
+            id: number;
+            outcome: string;
+            question: string;
+            /** Format: uuid */
+            runId: string;
+            sources: string;
+            /** @enum {string} */
+            thumb: "up" | "down";
+        };
+        /** RatingForm */
+        RatingForm: {
+            /** @default  */
+            comment?: string;
+            /** @enum {null|string} */
+            thumb: "up" | "down" | null;
+        };
         /** Rebuild */
         Rebuild: {
             done: number;
             error: string | null;
             total: number;
+        };
+        /** Report */
+        Report: {
+            answerable: components["schemas"]["Tally"];
+            kinds: {
+                [key: string]: components["schemas"]["Tally"];
+            };
+            latency: components["schemas"]["Latency"] | null;
+            overall: components["schemas"]["Tally"];
+            passed: components["schemas"]["Rate"];
+            unanswerable: components["schemas"]["Tally"];
+        };
+        /** Result */
+        Result: {
+            before?: components["schemas"]["Graded"] | null;
+            /** @enum {null|string} */
+            change?: "better" | "worse" | "different" | "same" | null;
+            question: components["schemas"]["QuestionForm"];
+            result: components["schemas"]["Graded"];
         };
         /** ResultTable */
         ResultTable: {
@@ -3498,6 +4160,12 @@ export interface components {
         RetractEvent: {
             /** @constant */
             type: "retract";
+        };
+        /** RunForm */
+        RunForm: {
+            collections?: string[] | null;
+            proposal?: components["schemas"]["ProposalForm"] | null;
+            user?: string | null;
         };
         /** RunnablePlan */
         RunnablePlan: {
@@ -3558,11 +4226,22 @@ export interface components {
         };
         /** SearchAs */
         SearchAs: {
+            after?: string | null;
             collections?: string[] | null;
+            /** @default false */
+            explain?: boolean;
             /** @default 10 */
             limit?: number;
             query: string;
             user: string | null;
+        };
+        /** SearchExplanation */
+        SearchExplanation: {
+            gate: components["schemas"]["GateDecision"];
+            passages: components["schemas"]["TracedPassage"][];
+            query: string;
+            stages: components["schemas"]["StageEvent"][];
+            synonyms: string[];
         };
         /** SearchHit */
         SearchHit: {
@@ -3621,6 +4300,46 @@ export interface components {
             toolCount: number;
             url: string;
         };
+        /** SetForm */
+        SetForm: {
+            /** @default  */
+            description?: string;
+            name: string;
+        };
+        /** SetQuestion */
+        SetQuestion: {
+            answers?: string[];
+            document?: string | null;
+            /** Format: uuid */
+            id: string;
+            kind?: string | null;
+            label?: string | null;
+            previous?: string | null;
+            question: string;
+            /** @default false */
+            refusal?: boolean;
+        };
+        /** SetRun */
+        SetRun: {
+            before?: components["schemas"]["Report"] | null;
+            changes?: components["schemas"]["Changes"] | null;
+            collections: string[] | null;
+            /** Format: date-time */
+            createdAt: string;
+            done: number;
+            endedAt: string | null;
+            error: string | null;
+            /** Format: uuid */
+            id: string;
+            proposal: components["schemas"]["Proposed"] | null;
+            report?: components["schemas"]["Report"] | null;
+            /** Format: uuid */
+            setId: string;
+            /** @enum {string} */
+            status: "queued" | "running" | "completed" | "failed" | "cancelled";
+            total: number;
+            user: string | null;
+        };
         /** SettingInfo */
         SettingInfo: {
             default: unknown;
@@ -3644,6 +4363,8 @@ export interface components {
             blockedOutputPatterns?: string[];
             /** @default 20 */
             candidates?: number;
+            /** @default true */
+            collectRefusals?: boolean;
             gateThresholds?: {
                 [key: string]: number;
             };
@@ -3804,6 +4525,11 @@ export interface components {
             /** @constant */
             type: "stage";
         };
+        /** StageRank */
+        StageRank: {
+            rank: number;
+            score: number | null;
+        };
         /** Step */
         Step: {
             done: boolean;
@@ -3880,6 +4606,14 @@ export interface components {
             comment: string;
             isAllowed: boolean;
             name: string;
+        };
+        /** Tally */
+        Tally: {
+            failed: components["schemas"]["Rate"];
+            questions: number;
+            refused: components["schemas"]["Rate"];
+            right: components["schemas"]["Rate"];
+            wrong: components["schemas"]["Rate"];
         };
         /** ThinkingEvent */
         ThinkingEvent: {
@@ -4006,6 +4740,17 @@ export interface components {
             lastErrorAt?: string | null;
             meanMs?: number | null;
         };
+        /** TracedPassage */
+        TracedPassage: {
+            final: components["schemas"]["StageRank"];
+            fusion: components["schemas"]["StageRank"] | null;
+            hit: components["schemas"]["SearchHit"];
+            isEvidence: boolean;
+            keywords: components["schemas"]["StageRank"] | null;
+            reader: components["schemas"]["StageRank"] | null;
+            reranker: components["schemas"]["StageRank"] | null;
+            vectors: components["schemas"]["StageRank"] | null;
+        };
         /** Trial */
         Trial: {
             callsTools?: boolean | null;
@@ -4014,6 +4759,11 @@ export interface components {
         /** TrialQuery */
         TrialQuery: {
             sql: string;
+        };
+        /** TurnForm */
+        TurnForm: {
+            /** Format: uuid */
+            runId: string;
         };
         /** Upload */
         Upload: {
@@ -4067,6 +4817,13 @@ export interface components {
             username: string;
             usesSso: boolean;
         };
+        /** WeighedQuote */
+        WeighedQuote: {
+            chunkId: number;
+            confidence: number | null;
+            signals: components["schemas"]["QuoteSignal"][];
+            text: string;
+        };
         /** WidgetForm */
         WidgetForm: {
             /** @default false */
@@ -4107,6 +4864,19 @@ export interface components {
             origins: string[];
             secret: string;
             tools: string[];
+        };
+        /** WrittenAnswerInfo */
+        WrittenAnswerInfo: {
+            answer: string;
+            collection: string;
+            /** Format: uuid */
+            id: string;
+            name: string;
+            questions: string[];
+            /** @enum {string} */
+            status: "queued" | "processing" | "ready" | "failed";
+            /** Format: date-time */
+            updatedAt: string;
         };
     };
     responses: never;
@@ -5133,6 +5903,1143 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConnectionTrial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getSetRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetRun"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteSetRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    cancelSetRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetRun"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getSetCurve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Curve"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listSetResults: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                only?: "all" | "missed" | "changed";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.shapes.Result_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listQuestionSets: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.shapes.QuestionSet_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    createQuestionSet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetForm"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuestionSet"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getQuestionSet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuestionSet"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changeQuestionSet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuestionSet"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteQuestionSet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    exportSetQuestions: {
+        parameters: {
+            query?: {
+                format?: "jsonl" | "csv";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": string;
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    importSetQuestions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["QuestionFile"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listSetQuestions: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.shapes.SetQuestion_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    addSetQuestion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuestionForm"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetQuestion"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    changeSetQuestion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                question: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuestionForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetQuestion"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    deleteSetQuestion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                question: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listSetRuns: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.shapes.SetRun_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    startSetRun: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunForm"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetRun"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    addTurnToSet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TurnForm"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetQuestion"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listWrittenAnswers: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.gaps.written.WrittenAnswerInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    writeAnswer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAnswer"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenAnswerInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    getWrittenAnswer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenAnswerInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    editWrittenAnswer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerText"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WrittenAnswerInfo"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    listGaps: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+                search?: string | null;
+                sort?: "count" | "latest";
+                status?: "open" | "closed" | "dismissed";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.gaps.inbox.GapInfo_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    dismissGap: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    reopenGap: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    recheckGaps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    listRatings: {
+        parameters: {
+            query?: {
+                actor?: string | null;
+                limit?: number;
+                offset?: number;
+                outcome?: "answered" | "not_found" | "needs_input" | "stopped" | "failed" | null;
+                since?: string | null;
+                text?: string | null;
+                thumb?: "up" | "down" | null;
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_citewell.evaluation.feedback.RatingEntry_"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    exportRatings: {
+        parameters: {
+            query?: {
+                actor?: string | null;
+                outcome?: "answered" | "not_found" | "needs_input" | "stopped" | "failed" | null;
+                since?: string | null;
+                text?: string | null;
+                thumb?: "up" | "down" | null;
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -6969,7 +8876,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["SearchResult"];
+                    "application/json": components["schemas"]["ExplainedSearch"];
                 };
             };
             /** @description Bad request syntax or unsupported method */
@@ -8978,6 +10885,46 @@ export interface operations {
                 content: {
                     "image/*": string;
                 };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    rateAnswer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RatingForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Bad request syntax or unsupported method */
             400: {

@@ -3,6 +3,7 @@ import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import type { Figures } from '@/api/types'
+import FigureGrid from '@/design/FigureGrid.vue'
 
 const props = defineProps<{ figures: Figures }>()
 
@@ -36,36 +37,5 @@ const cards = computed(() => {
 </script>
 
 <template>
-  <dl>
-    <div v-for="({ value, note }, name) in cards" :key="name" class="card">
-      <dt class="eyebrow">{{ t(`dashboard.figures.${name}`) }}</dt>
-      <dd class="value">{{ value }}</dd>
-      <dd class="muted small">{{ note }}</dd>
-    </div>
-  </dl>
+  <FigureGrid :cards="Object.entries(cards).map(([key, card]) => ({ name: t(`dashboard.figures.${key}`), ...card }))" />
 </template>
-
-<style scoped>
-dl {
-  display: grid;
-  grid-template-columns: repeat(4, minmax(0, 1fr));
-  gap: 12px;
-}
-dl,
-dd {
-  margin: 0;
-}
-.card {
-  padding: 16px;
-}
-.value {
-  font-size: clamp(var(--text-xl), 2.6vw, var(--text-2xl));
-  font-weight: 600;
-  letter-spacing: -0.03em;
-}
-@media (max-width: 700px) {
-  dl {
-    grid-template-columns: repeat(2, minmax(0, 1fr));
-  }
-}
-</style>

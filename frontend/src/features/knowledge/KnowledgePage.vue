@@ -19,7 +19,6 @@ import AudienceChoice from '@/features/people/AudienceChoice.vue'
 
 import CollectionDialog from './CollectionDialog.vue'
 import DocumentList from './DocumentList.vue'
-import SearchTrial from './SearchTrial.vue'
 import SyncCard from './SyncCard.vue'
 import UploadReport from './UploadReport.vue'
 import UploadZone from './UploadZone.vue'
@@ -30,7 +29,6 @@ const router = useRouter()
 const confirmDelete = useConfirmedDelete()
 const session = useSession()
 const audienceText = useAudienceText()
-const testing = ref(false)
 const dialog = ref<{ collection?: Collection }>()
 const firstAudience = reactive<Audience>({ visibility: 'private', groups: [] })
 
@@ -76,7 +74,7 @@ function remove({ id, name, documentCount }: Collection) {
 <template>
   <PageFrame :title="t('knowledge.title')" :lead="t('knowledge.lead')">
     <template v-if="session.isAdmin" #actions>
-      <NButton v-if="current" @click="testing = true"
+      <NButton v-if="current" @click="router.push({ name: 'playground' })"
         ><template #icon><UserRoundSearch /></template>{{ t('knowledge.trial.title') }}</NButton
       >
       <NButton v-if="collections" @click="dialog = {}"
@@ -145,7 +143,6 @@ function remove({ id, name, documentCount }: Collection) {
       </div>
     </template>
 
-    <SearchTrial v-if="testing" @close="testing = false" />
     <CollectionDialog v-if="dialog" :collection="dialog.collection" @saved="showSaved" @close="dialog = undefined" />
   </PageFrame>
 </template>

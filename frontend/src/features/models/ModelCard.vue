@@ -7,6 +7,7 @@ import { useSubmission } from '@/api/requests'
 import type { ChatForm, Preset } from '@/api/types'
 import FormCard from '@/design/FormCard.vue'
 import FormField from '@/design/FormField.vue'
+import PreviewPanel from '@/features/evaluation/PreviewPanel.vue'
 
 const props = defineProps<{
   name: 'chat' | 'fallback' | 'vision' | 'embedding' | 'rerank'
@@ -24,6 +25,10 @@ const verdict = ref('')
 const running = ref<keyof typeof actions>('save')
 
 const hasDefault = computed(() => props.name === 'embedding' || props.name === 'rerank')
+const previewing = ref(false)
+const isEdited = computed(() => JSON.stringify(draft.value) !== JSON.stringify(props.saved))
+// With nothing edited, the only change on offer is the way back.
+const previewText = computed(() => (isEdited.value ? 'action' : hasDefault.value ? 'ofDefault' : 'ofRemoval'))
 const isOwnOllama = computed(
   () => props.saved?.provider === 'ollama' && !props.saved.baseUrl && draft.value?.provider === 'ollama',
 )
@@ -127,6 +132,12 @@ function run(action: keyof typeof actions) {
         </div>
       </template>
     </div>
+    <PreviewPanel
+      v-if="previewing"
+      :proposal="{ [name]: isEdited ? draft : null }"
+      @apply="run(isEdited ? 'save' : 'restore')"
+      @close="previewing = false"
+    />
     <template #footer>
       <template v-if="draft">
         <span class="verdict muted small" role="status">{{ verdict }}</span>
@@ -135,6 +146,9 @@ function run(action: keyof typeof actions) {
         }}</NButton>
         <NButton v-else quaternary @click="showSaved">{{ t('common.cancel') }}</NButton>
         <NButton :loading="busy && running === 'test'" @click="run('test')">{{ t('models.test') }}</NButton>
+        <NButton v-if="hasDefault || name === 'chat'" :disabled="!draft.model" @click="previewing = true">{{
+          t(`evaluation.preview.${previewText}`)
+        }}</NButton>
         <NButton type="primary" attr-type="submit" :loading="busy && running === 'save'">{{
           t('common.save')
         }}</NButton>

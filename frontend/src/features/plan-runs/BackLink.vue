@@ -1,6 +1,7 @@
 <script setup lang="ts">
-import { ArrowLeft } from '@lucide/vue'
 import { useI18n } from 'vue-i18n'
+
+import LinkBack from '@/design/BackLink.vue'
 
 defineProps<{ list: 'plans' | 'history' }>()
 
@@ -8,15 +9,7 @@ const { t } = useI18n()
 </script>
 
 <template>
-  <RouterLink class="back row" :to="{ name: 'runnable-plans', query: list === 'history' ? { show: list } : {} }"
-    ><ArrowLeft />{{ t(`planRuns.${list}.title`) }}</RouterLink
-  >
+  <LinkBack :to="{ name: 'runnable-plans', query: list === 'history' ? { show: list } : {} }">{{
+    t(`planRuns.${list}.title`)
+  }}</LinkBack>
 </template>
-
-<style scoped>
-.back {
-  justify-self: start;
-  margin-bottom: -12px;
-  text-decoration: none;
-}
-</style>

@@ -1,16 +1,15 @@
 <script setup lang="ts">
-import { useResizeObserver } from '@vueuse/core'
 import { BarChart, LineChart } from 'echarts/charts'
-import { GridComponent, TooltipComponent } from 'echarts/components'
-import { init, use, type EChartsCoreOption, type EChartsType } from 'echarts/core'
-import { SVGRenderer } from 'echarts/renderers'
-import { onBeforeUnmount, shallowRef, useTemplateRef, watchEffect } from 'vue'
+import { TooltipComponent } from 'echarts/components'
+import { use, type EChartsCoreOption } from 'echarts/core'
+import { useTemplateRef } from 'vue'
 import { useI18n } from 'vue-i18n'
 
 import type { Cell } from '@/api/types'
 import { useTheme } from '@/design/theme'
 
 import { plotted, type Chart } from './chart'
+import { usePlot } from './plot'
 
 const DAY_MS = 86_400_000
 
@@ -18,20 +17,11 @@ const props = defineProps<{ chart: Chart; colours: string[]; write: (cell: Cell,
 
 const { d, locale } = useI18n()
 const theme = useTheme()
-const element = useTemplateRef('element')
-const plot = shallowRef<EChartsType>()
-const width = shallowRef(0)
 
-use([BarChart, LineChart, GridComponent, TooltipComponent, SVGRenderer])
-useResizeObserver(element, ([entry]) => {
-  width.value = entry!.contentRect.width
-  plot.value ??= init(element.value, undefined, { renderer: 'svg' })
-  plot.value.resize()
-})
-watchEffect(() => plot.value?.setOption(option(), true))
-onBeforeUnmount(() => plot.value?.dispose())
+use([BarChart, LineChart, TooltipComponent])
+usePlot(useTemplateRef('element'), option)
 
-function option(): EChartsCoreOption {
+function option(width: number): EChartsCoreOption {
   const { type, labels, series } = props.chart
   const { muted, line, surface, text } = theme.palette
   // On a scale of time, a month without rows keeps its room.
@@ -44,7 +34,7 @@ function option(): EChartsCoreOption {
     axisLabel: {
       color: muted,
       hideOverlap: true,
-      width: width.value * 0.3,
+      width: width * 0.3,
       overflow: 'truncate',
       ...(dated && { formatter: dateLabel }),
     },
@@ -66,10 +56,8 @@ function option(): EChartsCoreOption {
     }
   })
   return {
-    animation: false,
     useUTC: true,
     color: props.colours,
-    textStyle: { fontFamily: getComputedStyle(element.value!).fontFamily },
     grid: { top: 8, right: 16, bottom: 4, left: 0, outerBoundsMode: 'same' },
     xAxis: type === 'bar' ? valueAxes : labelAxis,
     yAxis: type === 'bar' ? labelAxis : valueAxes,

@@ -2,7 +2,7 @@
 import { TriangleAlert } from '@lucide/vue'
 import { useEventListener } from '@vueuse/core'
 import { NButton, useDialog, useMessage } from 'naive-ui'
-import { computed, nextTick, onMounted, useTemplateRef, watch } from 'vue'
+import { computed, nextTick, onMounted, ref, useTemplateRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { onBeforeRouteLeave, useRoute } from 'vue-router'
 
@@ -10,9 +10,10 @@ import { FormError, useSubmission } from '@/api/requests'
 import type { SettingInfo, Settings } from '@/api/types'
 import ProblemNote from '@/design/ProblemNote.vue'
 import { useSession } from '@/features/account/session'
+import PreviewPanel from '@/features/evaluation/PreviewPanel.vue'
 
 import { useEditing } from './editing'
-import { groupFields, type Field } from './groups'
+import { groupFields, shapesAnswers, type Field } from './groups'
 import LogoField from './LogoField.vue'
 import SettingField from './SettingField.vue'
 
@@ -25,11 +26,13 @@ const toast = useMessage()
 const session = useSession()
 const groups = groupFields(props.described)
 const form = useTemplateRef('form')
-const { saved, draft, changed, problems, save, isDefault, reset, discard } = useEditing(
+const { saved, draft, changed, problems, save, valuesOf, isDefault, reset, discard } = useEditing(
   props.initial,
   Object.values(groups).flat(),
 )
 
+const previewing = ref(false)
+const previewable = computed(() => changed.value.filter(shapesAnswers))
 const keysOf = (fields: Field[]) => fields.map(({ key }) => key)
 const retentionWarning = computed(() =>
   draft.retentionDays && !problems.value.retentionDays
@@ -50,6 +53,11 @@ const { busy, problem, submit } = useSubmission(async () => {
   toast.success(t('settings.saved'))
   await session.reload()
 })
+
+function preview() {
+  if (Object.keys(problems.value).length) void submit()
+  else previewing.value = true
+}
 
 function mayDelete(): Promise<boolean> | true {
   if ((draft.retentionDays || Infinity) >= (saved.value.retentionDays || Infinity)) return true
@@ -131,10 +139,19 @@ useEventListener('beforeunload', (event) => changed.value.length && event.preven
           t('settings.unsaved', { count: n(changed.length) }, changed.length)
         }}</span>
         <NButton :disabled="busy" @click="discard">{{ t('settings.discard') }}</NButton>
+        <NButton v-if="previewable.length" :disabled="busy" @click="preview">{{
+          t('evaluation.preview.action')
+        }}</NButton>
         <NButton type="primary" attr-type="submit" :loading="busy">{{ t('common.save') }}</NButton>
       </div>
     </footer>
   </form>
+  <PreviewPanel
+    v-if="previewing"
+    :proposal="{ settings: valuesOf(previewable) }"
+    @apply="submit"
+    @close="previewing = false"
+  />
 </template>
 
 <style scoped>
@@ -176,6 +193,13 @@ h2 {
   padding: 10px 12px;
   border-radius: 8px;
   background: color-mix(in srgb, var(--warning) 12%, var(--page));
+}
+footer .row {
+  flex-wrap: wrap;
+  justify-content: end;
+}
+footer .grow {
+  flex-basis: auto;
 }
 footer {
   position: sticky;

@@ -58,6 +58,7 @@ export function useEditing(initial: Settings, fields: Field[]) {
     changed,
     problems,
     save,
+    valuesOf: (keys: Key[]) => pick(fromDraft(draft, saved.value), keys),
     isDefault: (key: Key) => same(draft[key], pristine[key]),
     reset: (keys: Key[]) => Object.assign(draft, pick(toDraft(defaults), keys)),
     discard: () => Object.assign(draft, toDraft(saved.value)),
