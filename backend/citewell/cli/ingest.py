@@ -21,7 +21,7 @@ from citewell.server.worker import working
 
 async def ingest(backend: Backend, *, paths: Sequence[Path], collection: str, public: bool) -> bool:
     """True when every file is ready."""
-    files = _named_files(paths)
+    files = named_files(paths)
     with suppress(ConflictError):
         await backend.collections.create(collection, "public" if public else "private")
         await backend.audit.record(
@@ -41,7 +41,7 @@ async def ingest(backend: Backend, *, paths: Sequence[Path], collection: str, pu
                     failures.append(f"{name}: {error}")
             reading = progress.add_task("Reading", total=len(ids))
             async for documents in backend.catalog.watch(ids):
-                progress.update(reading, completed=sum(map(_progress, documents)))
+                progress.update(reading, completed=sum(map(progress_of, documents)))
     return _report(documents, failures)
 
 
@@ -54,7 +54,7 @@ async def _store(backend: Backend, collection: str, name: str, path: Path) -> UU
     return document.id
 
 
-def _named_files(paths: Sequence[Path]) -> dict[str, Path]:
+def named_files(paths: Sequence[Path]) -> dict[str, Path]:
     files: dict[str, Path] = {}
     for path in paths:
         for name, file in _readable_files_in(path) if path.is_dir() else [(path.name, path)]:
@@ -90,7 +90,7 @@ async def _read(name: str, path: Path) -> bytes:
         raise InvalidInputError(f"It cannot be opened: {error.strerror}.") from error
 
 
-def _progress(document: DocumentInfo) -> float:
+def progress_of(document: DocumentInfo) -> float:
     return 1 if document.status in {"ready", "failed"} else document.progress
 
 

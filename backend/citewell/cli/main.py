@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -111,6 +111,46 @@ def ask(
 
     where = Where([*collections], data_source)
     sys.exit(not _run(config, partial(ask, question=" ".join(question), where=where, as_json=as_json)))
+
+
+@main.command("eval")
+@_home_option
+@click.argument("source")
+@click.option(
+    "--documents",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Ask about these files and folders alone, in an index of their own. Can be repeated.",
+)
+@click.option("--collection", "collections", multiple=True, help="Look only here. Can be repeated.")
+@click.option("--user", help="Ask with this user's access, and not with access to everything.")
+@click.option("--guest", is_flag=True, help="Ask with a guest's access.")
+@click.option(
+    "--try",
+    "tries",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Preview a setting, or a model for rerank, embedding or chat. Nothing is applied. Can be repeated.",
+)
+@click.option("--curve", is_flag=True, help="Show answered against wrong for each answerThreshold.")
+@click.option("--min", "least", multiple=True, metavar="FIGURE=VALUE", help="Exit 1 below this, as in right=0.7.")
+@click.option("--max", "most", multiple=True, metavar="FIGURE=VALUE", help="Exit 1 above this, as in wrong=0.1.")
+@click.option("--split", help="Of a BEIR folder, such as train.  [default: test]")
+@click.option("--limit", type=click.IntRange(1), help="Ask only this many, evenly spread.")
+@click.option("--fresh", is_flag=True, help="Index a BEIR folder or --documents anew.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures and each result as JSON.")
+def evaluate(config: Config, **options: Any) -> None:
+    """Measure answers or retrieval, and leave no trace in history.
+
+    SOURCE is a file of questions (JSON Lines or CSV), the name of a saved question set, or a folder in BEIR's layout.
+
+    Figures for questions: passed, right, wrong, refuses. For BEIR: ndcg@10, recall@10, recall@100, mrr@10.
+    For both: p50 and p95 in milliseconds, and with --try the counts worse and changed.
+    """
+    from citewell.cli.eval.command import evaluate
+    from citewell.cli.eval.task import task_from
+
+    sys.exit(not _run(config, partial(evaluate, task=task_from(**options))))
 
 
 @main.command()

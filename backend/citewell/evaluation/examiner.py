@@ -1,7 +1,7 @@
 """Asks a set's questions and grades the replies, for a saved run and for `citewell eval` alike."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 
 from sqlalchemy import select
 
@@ -12,15 +12,11 @@ from citewell.core.settings import Settings
 from citewell.core.text import storable
 from citewell.db.connection import Database
 from citewell.db.knowledge_tables import Collection
-from citewell.db.model_tables import Role
-from citewell.evaluation.proposals import Proposal
-from citewell.evaluation.scratch_index import catch_up, scratch_space
+from citewell.evaluation.proposals import Proposal, standing_ready
 from citewell.evaluation.shapes import Graded, QuestionForm, Result
 from citewell.evaluation.verdicts import change_between, verdict_of
-from citewell.models.choices import DEFAULT_EMBEDDING, Choice
 from citewell.models.registry import Models
-from citewell.models.stand_ins import StandIns, standing_in
-from citewell.models.trials import try_chat, try_reranker
+from citewell.models.stand_ins import StandIns
 from citewell.runs.callers import Caller
 
 Examine = Callable[[Caller, QuestionForm], Awaitable[Result]]
@@ -55,32 +51,14 @@ class Examiner:
             yield as_it_is
             return
         proposed = proposal.applied_to(settings)
-        await self._try_models(proposal)
-        async with AsyncExitStack() as stack:
-            space = None
-            if "embedding" in proposal.models:
-                choice = proposal.models["embedding"] or DEFAULT_EMBEDDING
-                space = await stack.enter_async_context(scratch_space(self._database, self._models, choice))
-            choices: dict[Role, Choice | None] = {role: choice for role, choice in proposal.models.items()}  # noqa: C416
-            stand_ins = StandIns(choices, (space.generation.id, space.embedder) if space else None)
+        async with standing_ready(self._database, self._models, proposal) as stand_ins:
 
             async def both_ways(caller: Caller, question: QuestionForm) -> Result:
-                if space:
-                    await catch_up(self._database, space)
                 before = await self._grade(caller, question, where, settings, None)
-                after = await self._grade(caller, question, where, proposed, stand_ins)
+                after = await self._grade(caller, question, where, proposed, await stand_ins())
                 return Result(question, after, before, change_between(before, after))
 
             yield both_ways
-
-    async def _try_models(self, proposal: Proposal) -> None:
-        """The pipeline goes on without a model that fails, and the preview would then pass for that model's."""
-        with standing_in(StandIns()):
-            if reranker := proposal.models.get("rerank"):
-                await try_reranker(self._models, reranker)
-            if chat := proposal.models.get("chat"):
-                await try_chat(self._models, "chat", chat)
-                await self._models.entailer()
 
     async def _grade(
         self, caller: Caller, question: QuestionForm, where: Where, settings: Settings, stand_ins: StandIns | None

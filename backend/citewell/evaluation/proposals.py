@@ -1,5 +1,7 @@
 """Settings and models that an admin is thinking of."""
 
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -7,10 +9,15 @@ import msgspec
 
 from citewell.core.errors import InvalidInputError
 from citewell.core.settings import Settings
+from citewell.db.connection import Database
+from citewell.db.model_tables import Role
 from citewell.db.settings_store import changed
+from citewell.evaluation.scratch_index import catch_up, scratch_space
 from citewell.evaluation.shapes import ProposalForm, Proposed, ProposedModel
-from citewell.models.choices import Choice, first_gate_threshold, own_first
+from citewell.models.choices import DEFAULT_EMBEDDING, Choice, first_gate_threshold, own_first
 from citewell.models.registry import Models
+from citewell.models.stand_ins import StandIns, standing_in
+from citewell.models.trials import try_chat, try_reranker
 
 ProposedRole = Literal["chat", "rerank", "embedding"]
 ROLES: tuple[ProposedRole, ...] = ("chat", "rerank", "embedding")
@@ -51,3 +58,35 @@ async def proposal_from(form: ProposalForm, models: Models) -> Proposal:
     if not (form.settings or choices):
         raise InvalidInputError("The proposal changes nothing. Give a setting or a model, or leave it out.")
     return Proposal({key: values[key] for key in form.settings}, choices)
+
+
+@asynccontextmanager
+async def standing_ready(
+    database: Database, models: Models, proposal: Proposal
+) -> AsyncIterator[Callable[[], Awaitable[StandIns]]]:
+    """Call what it gives before each question, so that a proposed embedder knows the documents that came meanwhile."""
+    await _try(models, proposal)
+    choices: dict[Role, Choice | None] = {role: proposal.models[role] for role in ROLES if role in proposal.models}
+    async with AsyncExitStack() as stack:
+        space = None
+        if "embedding" in choices:
+            scratch = scratch_space(database, models, choices["embedding"] or DEFAULT_EMBEDDING)
+            space = await stack.enter_async_context(scratch)
+
+        async def stand_ins() -> StandIns:
+            if space is None:
+                return StandIns(choices)
+            await catch_up(database, space)
+            return StandIns(choices, (space.generation.id, space.embedder))
+
+        yield stand_ins
+
+
+async def _try(models: Models, proposal: Proposal) -> None:
+    """The pipeline goes on without a model that fails, and the preview would then pass for that model's."""
+    with standing_in(StandIns()):
+        if reranker := proposal.models.get("rerank"):
+            await try_reranker(models, reranker)
+        if chat := proposal.models.get("chat"):
+            await try_chat(models, "chat", chat)
+            await models.entailer()

@@ -26,6 +26,10 @@ def rate(count: int, total: int) -> Rate:
     return Rate(count, count / total, float(low), float(high))
 
 
+def latency(times_ms: Sequence[float]) -> Latency:
+    return Latency(*(round(float(ms)) for ms in np.percentile(times_ms, [50, 95, 100])))
+
+
 def _report(pairs: Sequence[tuple[QuestionForm, Graded]]) -> Report:
     kinds: defaultdict[str, list[Graded]] = defaultdict(list)
     for question, graded in pairs:
@@ -38,7 +42,7 @@ def _report(pairs: Sequence[tuple[QuestionForm, Graded]]) -> Report:
         answerable=_tally([graded for question, graded in pairs if not question.refusal]),
         unanswerable=_tally([graded for question, graded in pairs if question.refusal]),
         kinds={kind: _tally(each) for kind, each in kinds.items()},
-        latency=Latency(*(round(float(ms)) for ms in np.percentile(times, [50, 95, 100]))) if times else None,
+        latency=latency(times) if times else None,
     )
 
 

@@ -1,0 +1,1 @@
+"""`citewell eval`."""
