@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,6 +84,10 @@ class Server:
     def ingest(self, documents: Iterable[tuple[str, bytes]]) -> float:
         """Seconds from the first upload until every document is ready."""
         self.post("/api/admin/knowledge/collections", {"name": COLLECTION, "visibility": "public"})
+        return self.upload(documents)
+
+    def upload(self, documents: Iterable[tuple[str, bytes]]) -> float:
+        """As `ingest`, which has made the collection."""
         began = time.perf_counter()
         for document in documents:
             self.client.post(_DOCUMENTS, files={"file": document}, data={"collection": COLLECTION}).raise_for_status()
@@ -92,6 +96,11 @@ class Server:
         if failed := self._documents("failed"):
             raise SystemExit("\n".join(f"{document['name']}: {document['error']}" for document in failed))
         return time.perf_counter() - began
+
+    def delete(self, names: Container[str]) -> None:
+        for document in self._documents("ready"):
+            if document["name"] in names:
+                self.client.delete(f"{_DOCUMENTS}/{document['id']}").raise_for_status()
 
     def ask(self, question: str, conversation_id: str | None = None) -> TimedAnswer:
         request = {"question": question} | ({"conversationId": conversation_id} if conversation_id else {})

@@ -16,9 +16,11 @@ from citewell.knowledge.embedding import EmbeddingTrial, IndexState
 from citewell.models.choices import (
     DEFAULT_EMBEDDING,
     DEFAULT_RERANKING,
+    SEARCH_PRESETS,
     ChatForm,
     Choice,
     ModelForm,
+    SearchPreset,
     first_gate_threshold,
     own_first,
 )
@@ -28,6 +30,10 @@ from citewell.models.trials import Trial, try_chat, try_reranker
 
 class ProxyForm(Shape, frozen=True, forbid_unknown_fields=True):
     url: Annotated[str, Meta(max_length=2000)]
+
+
+class SearchPresetForm(Shape, frozen=True, forbid_unknown_fields=True):
+    name: SearchPreset
 
 
 class Presets(Shape, frozen=True):
@@ -45,6 +51,8 @@ class ChosenModels(Shape, frozen=True):
     proxy: str | None
     index: IndexState
     presets: Presets
+    search_preset: SearchPreset | None
+    """None if the embedding model and the reranker were chosen one by one."""
 
 
 class AiController(Controller):
@@ -93,6 +101,16 @@ class AiController(Controller):
     @post("/rerank/test", status_code=200, operation_id="testReranker")
     async def test_reranker(self, backend: TheBackend, data: JSONBody[ModelForm]) -> Trial:
         return await try_reranker(backend.models, await _choice(backend, "rerank", data))
+
+    @put("/search-preset", operation_id="chooseSearchPreset")
+    async def choose_search_preset(self, backend: TheBackend, data: JSONBody[SearchPresetForm]) -> ChosenModels:
+        """Chooses the embedding model and the reranker together. Nothing changes unless both work."""
+        embedding, reranking = SEARCH_PRESETS[data.name]
+        await try_reranker(backend.models, reranking)
+        await backend.embedding.choose(backend.models.choices.as_form(embedding))
+        await _save(backend, "rerank", None if reranking == DEFAULT_RERANKING else reranking)
+        await list_reranker(backend, await backend.settings.read())
+        return await _chosen(backend)
 
     @put("/proxy", operation_id="setModelProxy")
     async def set_proxy(self, backend: TheBackend, data: JSONBody[ProxyForm]) -> ChosenModels:
@@ -144,13 +162,15 @@ async def _chosen(backend: Backend) -> ChosenModels:
     choices = backend.models.choices
     chosen = await choices.read_all()
     forms = {role: choices.as_chat_form(choice) for role, choice in chosen.items()}
+    searching = chosen.get("embedding", DEFAULT_EMBEDDING), chosen.get("rerank", DEFAULT_RERANKING)
     return ChosenModels(
         chat=forms.get("chat"),
         fallback=forms.get("fallback"),
         vision=forms.get("vision"),
-        embedding=choices.as_form(chosen.get("embedding", DEFAULT_EMBEDDING)),
-        rerank=choices.as_form(chosen.get("rerank", DEFAULT_RERANKING)),
+        embedding=choices.as_form(searching[0]),
+        rerank=choices.as_form(searching[1]),
         proxy=await choices.proxy.masked(),
         index=await backend.embedding.index_state(),
         presets=Presets(presets("chat"), presets("embedding"), presets("rerank")),
+        search_preset=next((name for name, pair in SEARCH_PRESETS.items() if pair == searching), None),
     )

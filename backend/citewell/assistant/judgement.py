@@ -8,7 +8,7 @@ from citewell.assistant.excerpts import Excerpt
 from citewell.retrieval.evidence import Hit
 
 Choice = tuple[Hit, Excerpt]
-Rule = Literal["unknown_code", "off_topic", "record", "confidence", "shared_words", "needs_every_row"]
+Rule = Literal["unknown_code", "off_topic", "heading", "record", "confidence", "shared_words", "needs_every_row"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Judgement:
     rule: Rule
-    """Which rule decided. Only "confidence" depends on the threshold."""
+    """Which rule decided. Only "confidence" and "shared_words" depend on the threshold."""
     threshold: float
     quotes: Sequence[Choice] = ()
     """What is shown if the question is answered; the best there was if it is not."""
@@ -45,7 +45,7 @@ class Judgement:
     @property
     def confidence(self) -> float | None:
         """None where no threshold would change the outcome."""
-        return self.candidates[0].confidence if self.rule == "confidence" and self.quotes else None
+        return self.candidates[0].confidence if self.rule in {"confidence", "shared_words"} and self.quotes else None
 
     @property
     def is_answered(self) -> bool:

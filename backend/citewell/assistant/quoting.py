@@ -1,28 +1,26 @@
 """Answers without a chat model: the reader picks a span, and its sentence, list or row is quoted."""
 
 import logging
-import math
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.assistant.excerpts import escape
-from citewell.assistant.judgement import Choice, Judgement
+from citewell.assistant.headings import under_the_question
+from citewell.assistant.judgement import Candidate, Judgement
 from citewell.assistant.judging import weigh_quotes
 from citewell.assistant.not_found import nearest_in, not_found
-from citewell.assistant.reading import Reading
 from citewell.assistant.records import look_up, look_up_row, readings_of, respell
+from citewell.assistant.sentences_alone import beyond_the_reader, weigh_sentences
 from citewell.assistant.sources import cite
 from citewell.assistant.totals import stands_for_many
 from citewell.core.answers import Reply
 from citewell.core.events import Emit, StageResult, stage
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
-from citewell.knowledge.terms import codes_in, content_terms, index_terms
+from citewell.knowledge.terms import codes_in
 from citewell.models.choices import DEFAULT_RERANKING
 from citewell.models.registry import Models
-from citewell.retrieval.evidence import Evidence, Query
-from citewell.retrieval.gate import Admission, admit, shares_enough_words
+from citewell.retrieval.evidence import Evidence
+from citewell.retrieval.gate import Admission, admit
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +33,10 @@ class QuotingAnswerer:
         return reply_to(evidence, await self.judge(evidence, settings, emit))
 
     async def judge(self, evidence: Evidence, settings: Settings, emit: Emit) -> Judgement:
+        if headed := under_the_question(evidence):
+            with stage(emit, "read") as read:
+                read.count = len(headed)
+            return Judgement("heading", settings.answer_threshold, headed)
         with stage(emit, "gate") as gate:
             admission = admit(evidence, settings)
             if not admission.hits and not admission.unknown_code:
@@ -63,19 +65,25 @@ class QuotingAnswerer:
         readings = readings_of(evidence.hits, codes)
         if records := look_up(query.text, readings, codes) or look_up_row(query.text, evidence.hits):
             return Judgement("record", threshold, records)
+        read: list[Candidate] = []
+        unread = readings
         try:
             reader = await self._models.reader()
-            if readings and reader.understands(query.text) and reader.understands(readings[0].hit.text):
+            readable = [each for each in readings if reader.understands(query.text) and reader.understands(each.text)]
+            if readable:
                 # The confidence is on the default reranker's scale, whichever one ordered the passages.
                 reranker = await self._models.reranker(DEFAULT_RERANKING) if evidence.reranker else None
-                candidates = await weigh_quotes(query, readings, reader, reranker)
-                quotes = [(best.hit, best.excerpt) for best in candidates[:1]]
-                return Judgement("confidence", threshold, quotes, candidates)
-            result.detail = say("reader_other_language")
+                read = await weigh_quotes(query, readable, reader, reranker)
+            else:
+                result.detail = say("reader_other_language")
+            unread = beyond_the_reader(readings, readable)
         except Exception:
             logger.exception("The reader failed")
             result.status, result.detail = "failed", say("reader_failed")
-        return Judgement("shared_words", threshold, _by_shared_words(query, readings))
+        others = await weigh_sentences(query, unread, await self._models.reranker() if evidence.reranker else None)
+        if others and not (read and read[0].confidence >= others[0].confidence):
+            return Judgement("shared_words", threshold, [(others[0].hit, others[0].excerpt)], others)
+        return Judgement("confidence", threshold, [(best.hit, best.excerpt) for best in read[:1]], read)
 
 
 def reply_to(evidence: Evidence, judgement: Judgement) -> Reply:
@@ -89,23 +97,3 @@ def reply_to(evidence: Evidence, judgement: Judgement) -> Reply:
     answer = "\n\n".join(excerpt.markdown(f"[{number}]") for number, (_, excerpt) in numbered)
     citations = [cite(number, hit, excerpt.quote) for number, (hit, excerpt) in numbered]
     return Reply("answered", answer, citations, [])
-
-
-def _by_shared_words(query: Query, readings: Sequence[Reading]) -> list[Choice]:
-    asked = set(content_terms(" ".join((query.text, *query.synonyms))))
-    candidates = [
-        (reading, unit, asked.intersection(index_terms(reading.hit.text[unit.start : unit.end])))
-        for reading in readings
-        for unit in reading.units
-    ]
-    holders = Counter(term for _, _, shared in candidates for term in shared)
-    weights = {term: math.log(1 + len(candidates) / count) for term, count in holders.items()}
-    best = max(
-        (candidate for candidate in candidates if shares_enough_words(candidate[0].hit)),
-        key=lambda candidate: candidate[0].hit.coverage * (1 + sum(weights[term] for term in candidate[2])),
-        default=None,
-    )
-    if best is None:
-        return []
-    reading, unit, _ = best
-    return [(reading.hit, replace(reading.excerpt((unit.start, unit.end)), span=None))]

@@ -16,6 +16,8 @@ _SOMETIMES_LAST = re.compile(
     r"|min|max|hrs?|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs|fri",
     re.IGNORECASE,
 )
+# German writes an ordinal with a stop: "bis zum 31. März".
+_ORDINAL = re.compile(r"\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]u[mr]|[Aa]b|[Bb]is|[Dd]e[mnrs]|[Dd]as|und|frühen|späten) \d{1,2}\Z")
 _OPENER = re.compile(
     r"The|This|That|These|Those|There|They|It|We|You|Your|Our|He|She|I|An?|If|In|On|At|For|To|When|After|Before|All"
     r"|Any|Each|But|However|Please|See|Do|No|Use|Ask"
@@ -43,7 +45,7 @@ def _ends_sentence(text: str, start: int, border: re.Match[str]) -> bool:
     last = _LAST_WORD.search(before)
     word = last[0] if last else ""
     is_list_number = word.isdigit() and len(word) < 4 and before.strip() == word
-    if is_list_number or _NEVER_LAST.fullmatch(word):
+    if is_list_number or _NEVER_LAST.fullmatch(word) or (word.isdigit() and _ORDINAL.search(before)):
         return False
     if _SOMETIMES_LAST.fullmatch(word) or _INITIALS.fullmatch(word):
         # "at 9 a.m. Eastern" goes on; "at 9 a.m. The doors" does not.

@@ -35,7 +35,7 @@ class IndexGeneration(ChoiceColumns, Table):
 
 
 class Chunk(Table):
-    """Never updated: a new version of a document gets new rows, so an id always means the same text."""
+    """A new version of a document gets new rows, so an id always means the same text."""
 
     __tablename__ = "chunks"
     __table_args__ = (UniqueConstraint("document_id", "position"),)
@@ -52,7 +52,7 @@ class Chunk(Table):
     terms: Mapped[str] = mapped_column(TSVECTOR, deferred=True)
     """A term has as many positions as occurrences; the positions themselves mean nothing."""
     length: Mapped[int]
-    """How many terms, repeats included."""
+    """How many plain terms, repeats included."""
 
     @property
     def location(self) -> Place:

@@ -37,7 +37,8 @@ from citewell.ingestion.parser_messages import (
     Tabulated,
     Unable,
 )
-from citewell.knowledge.terms import index_terms, passage_text
+from citewell.knowledge.stems import DocumentTerms
+from citewell.knowledge.terms import passage_text
 from citewell.models.tokens import token_counter
 
 MAX_CHUNKS = 250_000
@@ -148,6 +149,7 @@ class _Parser:
         source.data = b""
 
         count_tokens = self._token_counter(task.tokenizer_file)
+        terms = DocumentTerms()
         sizes: list[int] = []
         with (folder / CHUNKS_FILE).open("wb") as output:
             for passage in chunk(blocks, name=name, count_tokens=count_tokens, max_tokens=task.max_tokens):
@@ -158,7 +160,7 @@ class _Parser:
                     "page": passage.page,
                     "location": passage.place,
                     "text": passage.text,
-                    "terms": index_terms(passage_text(passage.heading, passage.text)),
+                    "terms": terms.of(passage_text(passage.heading, passage.text)),
                 }
                 sizes.append(output.write(msgspec.json.encode(row) + b"\n"))
         if not sizes:

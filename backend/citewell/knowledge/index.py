@@ -25,6 +25,7 @@ from citewell.db.connection import Database
 from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration
 from citewell.knowledge import postings
 from citewell.knowledge.access import EVERYTHING, AccessScope
+from citewell.knowledge.stems import is_tagged
 from citewell.models.protocols import Vectors
 
 EXACT_SCAN_LIMIT = 20_000
@@ -216,13 +217,16 @@ def _quoted_term(term: str) -> str:
     return "'" + term.replace("\\", "\\\\").replace("'", "''") + "'"
 
 
+def as_tsvector(terms: Sequence[str]) -> str:
+    return " ".join(f"{_quoted_term(term)}:{_positions(count)}" for term, count in Counter(terms).items())
+
+
 def _chunks_as_csv(document_id: UUID, first: int, ids: Sequence[int], chunks: Sequence[NewChunk]) -> bytes:
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_ALL)
     for position, (chunk_id, chunk) in enumerate(zip(ids, chunks, strict=True), first):
         titles = (title.replace("\\", "\\\\").replace('"', '\\"') for title in chunk.heading)
         heading = storable("{" + ",".join(f'"{title}"' for title in titles) + "}")
-        terms = " ".join(f"{_quoted_term(term)}:{_positions(count)}" for term, count in Counter(chunk.terms).items())
         digest = content_hash(chunk.heading, chunk.text)
         writer.writerow(
             [
@@ -234,8 +238,8 @@ def _chunks_as_csv(document_id: UUID, first: int, ids: Sequence[int], chunks: Se
                 _place_as_json(chunk.location),
                 storable(chunk.text),
                 digest,
-                terms,
-                len(chunk.terms),
+                as_tsvector(chunk.terms),
+                len(chunk.terms) - sum(map(is_tagged, chunk.terms)),
             ]
         )
     return output.getvalue().encode()

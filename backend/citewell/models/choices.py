@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import httpx
 from msgspec import Meta
@@ -18,7 +18,7 @@ from citewell.core.shapes import Shape
 from citewell.core.text import typed
 from citewell.db.connection import Database
 from citewell.db.model_tables import ChoiceColumns, ModelChoice, Role
-from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_RERANKER
+from citewell.models.manifest import DEFAULT_EMBEDDER, DEFAULT_RERANKER, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER
 from citewell.models.providers.catalog import is_plug_in, presets
 from citewell.models.proxy import ModelProxy
 from citewell.models.stand_ins import current_stand_ins
@@ -72,6 +72,13 @@ class Choice:
 
 DEFAULT_EMBEDDING = Choice("local", DEFAULT_EMBEDDER)
 DEFAULT_RERANKING = Choice("local", DEFAULT_RERANKER)
+
+SearchPreset = Literal["english", "multilingual"]
+SEARCH_PRESETS: Mapping[SearchPreset, tuple[Choice, Choice]] = {
+    "english": (DEFAULT_EMBEDDING, DEFAULT_RERANKING),
+    "multilingual": (Choice("local", MULTILINGUAL_EMBEDDER), Choice("local", MULTILINGUAL_RERANKER)),
+}
+"""An embedder and a reranker that go together."""
 
 
 class ModelChoices:

@@ -15,6 +15,7 @@ from citewell.retrieval.fusion import Ranking, fuse_by_rank
 from citewell.retrieval.keywords import KeywordMatches, query_terms
 from citewell.retrieval.literals import Literals
 from citewell.retrieval.vectors import Probe, VectorMatches
+from citewell.retrieval.word_shares import WordShares, is_foreign
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ async def _load(
     async with database.session() as session:
         rows = (await session.execute(statement)).all()
 
-    asked = query_terms(query.text)
+    asked, shares = query_terms(query.text), WordShares(query, lambda term: rarities.get(term, 0.0))
     hits = {
         chunk.id: Hit(
             chunk_id=chunk.id,
@@ -98,7 +99,9 @@ async def _load(
             text=chunk.text,
             score=0.0,
             similarity=similarity,
-            coverage=_coverage(set(terms), asked, rarities),
+            coverage=shares.share_in(set(terms))
+            if is_foreign(chunk.text, terms)
+            else _coverage(set(terms), asked, rarities),
         )
         for chunk, name, version, terms, similarity in rows
     }

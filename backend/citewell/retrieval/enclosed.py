@@ -13,9 +13,11 @@ from citewell.core.answers import Place
 from citewell.db.connection import Database
 from citewell.db.plan_upload_tables import UploadedPassage
 from citewell.knowledge.access import AccessScope
+from citewell.knowledge.stems import search_terms
 from citewell.knowledge.terms import index_terms
 from citewell.retrieval.evidence import NO_DOCUMENT, Hit, Query
 from citewell.retrieval.keywords import K1, B, Statistics, query_terms
+from citewell.retrieval.word_shares import WordShares, is_foreign
 
 Termed = tuple[Hit, str]
 """A passage and its terms, one a line."""
@@ -43,7 +45,8 @@ async def search_upload(database: Database, query: Query, scope: AccessScope, *,
 
 def by_keywords(question: str, passages: Sequence[Termed]) -> list[Hit]:
     """All of them, by BM25 and then in their own order. A file's name counts as a part of each of its passages."""
-    asked = query_terms(question)
+    asked, shares = search_terms(question), WordShares(Query(question, question), lambda _: 0.0)
+    plain = set(query_terms(question))
     named = {name: title_terms(hit) for name, hit in {hit.document: hit for hit, _ in reversed(passages)}.items()}
     counts = [Counter([*terms.split("\n"), *named[hit.document]]) for hit, terms in passages]
     mean_length = sum(each.total() for each in counts) / len(counts)
@@ -54,8 +57,11 @@ def by_keywords(question: str, passages: Sequence[Termed]) -> list[Hit]:
         damping = K1 * (1 - B + B * count.total() / mean_length)
         score = sum(statistics.rarity(term) * count[term] / (count[term] + damping) for term in held)
         # Unweighted, because a few passages say nothing about how rare a word is. The name is in all of them.
-        wanted = set(asked) - named[hit.document]
-        scored.append((score, replace(hit, coverage=len(wanted.intersection(held)) / len(wanted) if wanted else 1.0)))
+        wanted = plain - named[hit.document]
+        coverage = len(wanted.intersection(held)) / len(wanted) if wanted else 1.0
+        if is_foreign(hit.text, count):
+            coverage = max(coverage, shares.share_in(count))
+        scored.append((score, replace(hit, coverage=coverage)))
     return [hit for _, hit in sorted(scored, key=lambda each: -each[0])]
 
 

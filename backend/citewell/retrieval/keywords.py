@@ -15,6 +15,7 @@ from citewell.db.index_tables import ALL_CHUNKS, ALL_TERMS
 from citewell.knowledge.access import AccessScope
 from citewell.knowledge.index import term_counts
 from citewell.knowledge.postings import Postings, read_postings
+from citewell.knowledge.stems import search_terms
 from citewell.knowledge.terms import content_terms, index_terms
 from citewell.retrieval.evidence import Query
 from citewell.retrieval.literals import Literals
@@ -54,7 +55,7 @@ def query_terms(text: str) -> list[str]:
 
 
 async def search_keywords(database: Database, query: Query, scope: AccessScope, *, limit: int) -> KeywordMatches:
-    terms, spellings = query_terms(query.expanded), Literals.of(query.text).spellings()
+    terms, spellings = search_terms(query.expanded), Literals.of(query.text).spellings()
     async with database.session() as session:
         scored, counts = terms, {}
         if len(terms) > MAX_TERMS:

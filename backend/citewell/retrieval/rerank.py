@@ -27,7 +27,8 @@ async def rerank(
         return candidates, None
     try:
         reranker = await models.reranker()
-        if not (reranker.understands(query.text) and reranker.understands(next(iter(passages.values())))):
+        passages = {chunk_id: text for chunk_id, text in passages.items() if reranker.understands(text)}
+        if not (passages and reranker.understands(query.text)):
             report.status = "skipped"
             report.detail = say("reranker_other_language")
             return candidates, None
@@ -38,6 +39,9 @@ async def rerank(
         report.status, report.detail = "failed", say("reranker_failed")
         return candidates, None
 
-    vote = Ranking(sorted(relevance, key=lambda chunk_id: -relevance[chunk_id]), _WEIGHT)
+    # A passage in a language that it does not know keeps its place.
+    judged = iter(sorted(relevance, key=lambda chunk_id: -relevance[chunk_id]))
+    order = [next(judged) if hit.chunk_id in relevance else hit.chunk_id for hit in candidates.hits[:limit]]
+    vote = Ranking(order, _WEIGHT)
     hits = [replace(hit, relevance=relevance.get(hit.chunk_id)) for hit in candidates.hits]
     return replace(candidates, hits=hits, rankings=[*candidates.rankings, vote]), reranker.name

@@ -15,6 +15,7 @@ from citewell.ingestion.formats import check_format
 from citewell.ingestion.indexer import Indexer
 from citewell.ingestion.rebuilder import Rebuilder
 from citewell.knowledge.generations import BUILD_JOB, DROP_JOB
+from citewell.knowledge.restemming import RESTEM_JOB, restem
 from citewell.runs.shortfalls import GROUP_JOB
 from citewell.runs.waiting import ADVANCE_JOB, RESUME_JOB
 from citewell.sync.scheduler import Scheduler
@@ -29,6 +30,7 @@ async def working(backend: Backend) -> AsyncIterator[None]:
         "ingest": indexer.ingest,
         BUILD_JOB: rebuilder.build,
         DROP_JOB: rebuilder.drop,
+        RESTEM_JOB: partial(restem, backend.database),
         "discard-file": backend.documents.discard_file,
     }
     jobs = asyncio.create_task(backend.queue.run(handlers))
