@@ -42,6 +42,7 @@ _TRUTH = {
     "n": False,
     "0": False,
 }
+_JSON_START = re.compile(r"[\s\[]*\{")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _BETWEEN_ANSWERS = re.compile(r"(?<!\\)\||\n")
 
@@ -57,7 +58,7 @@ def read_questions(name: str, data: bytes) -> list[QuestionForm]:
         raise InvalidInputError(f"{name} is a workbook. Save its sheet of questions as CSV.")
     source = Source(name, data)
     text = "".join(decode(source)) if data else ""
-    is_json = name.lower().endswith((".json", ".jsonl", ".ndjson")) or text.lstrip().startswith("{")
+    is_json = name.lower().endswith((".json", ".jsonl", ".ndjson")) or bool(_JSON_START.match(text))
     rows: list[Row] = []
     for row in _objects(name, text) if is_json else _table(source) if text.strip() else ():
         rows.append(row)
@@ -91,7 +92,8 @@ def as_csv(questions: Sequence[QuestionForm]) -> bytes:
 def _fields(question: QuestionForm) -> dict[str, object]:
     values = question.label, question.kind, question.question, question.previous, question.document, question.answers
     fields: dict[str, object] = {column: value for column, value in zip(_COLUMNS, values, strict=True) if value}
-    return fields | ({"refusal": True} if question.refusal and question.kind not in _UNANSWERABLE_KINDS else {})
+    is_implied = question.refusal == (question.kind in _UNANSWERABLE_KINDS)
+    return fields if is_implied else fields | {"refusal": question.refusal}
 
 
 def _objects(name: str, text: str) -> Iterator[Row]:
@@ -107,7 +109,10 @@ def _objects(name: str, text: str) -> Iterator[Row]:
             raise InvalidInputError(
                 f'{name}, line {line}: This is not valid JSON like {{"question": "…", "answers": ["…"]}}. Mend it.'
             )
-        yield f"line {line}", value
+        if isinstance(inner := value.get("questions"), list) and all(isinstance(each, dict) for each in inner):
+            yield from ((f"question {number}", each) for number, each in enumerate(inner, 1))
+        else:
+            yield f"line {line}", value
         line += text.count("\n", start, position)
 
 
@@ -153,7 +158,10 @@ def _question(given: Mapping[str, Any]) -> QuestionForm:
     listed = fields.get("answers", [])
     answers = [text for each in (listed if isinstance(listed, list) else [listed]) if (text := _text(each, "answers"))]
     label, kind, question, previous, document = (_text(fields.get(name), name) for name in _COLUMNS[:-1])
-    if "refusal" not in fields:
+    if "refusal" not in fields and kind in _UNANSWERABLE_KINDS and not answers:
+        # Its file is the one that lacks the fact.
+        is_refusal, document = True, None
+    elif "refusal" not in fields:
         is_refusal = not (answers or document or kind == "answerable")
     elif (said := _TRUTH.get(str(fields["refusal"]).strip().lower())) is None:
         raise InvalidInputError("Write true or false for `refusal`.")

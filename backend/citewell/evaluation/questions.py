@@ -1,5 +1,9 @@
 """What a question of a set may hold."""
 
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
 from citewell.assistant.assistant import MAX_QUESTION_LENGTH
 from citewell.core.errors import InvalidInputError
 from citewell.core.text import storable, typed
@@ -35,6 +39,18 @@ def checked(form: QuestionForm) -> QuestionForm:
 def identity(form: QuestionForm) -> tuple[str, str | None]:
     """A set holds each question once."""
     return form.question, form.previous
+
+
+def once_each(forms: Sequence[QuestionForm]) -> list[QuestionForm]:
+    """A question that is repeated takes the answers of all its rows."""
+    kept: dict[tuple[str, str | None], QuestionForm] = {}
+    for form in forms:
+        first = kept.setdefault(identity(form), form)
+        if first.refusal != form.refusal:
+            raise InvalidInputError(f"“{form.question[:200]}” expects both an answer and a refusal. Keep one of them.")
+        both = replace(first, answers=first.answers + form.answers, document=first.document or form.document)
+        kept[identity(form)] = form if first is form else checked(both)
+    return [*kept.values()]
 
 
 def _optional(text: str | None, what: str, max_length: int) -> str | None:

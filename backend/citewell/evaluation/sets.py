@@ -15,7 +15,7 @@ from citewell.db.base import among
 from citewell.db.connection import Database
 from citewell.db.paging import Window, fetch_page
 from citewell.db.question_set_tables import QuestionRow, SetRow, SetRunRow
-from citewell.evaluation.questions import MAX_QUESTIONS, checked, identity
+from citewell.evaluation.questions import MAX_QUESTIONS, checked, identity, once_each
 from citewell.evaluation.set_rows import describe_run, forms_of, held_set, missing_set
 from citewell.evaluation.shapes import Imported, QuestionForm, QuestionSet, SetForm, SetQuestion
 
@@ -84,7 +84,7 @@ class QuestionSets:
         """Of checked questions, all or none."""
         async with self._database.begin() as session:
             rows = {_identity(row): row for row in await _held_questions(session, set_id)}
-            wanted = {identity(form): msgspec.to_builtins(form) for form in forms}
+            wanted = {identity(form): msgspec.to_builtins(form) for form in once_each(forms)}
             new = [QuestionRow(set_id=set_id, form=form) for key, form in wanted.items() if key not in rows]
             _check_room(len(rows) + len(new))
             session.add_all(new)

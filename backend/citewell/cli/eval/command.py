@@ -1,5 +1,6 @@
 """Asks a task's questions or queries, and holds the figures to its bounds."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -58,6 +59,8 @@ async def _ask(backend: Backend, task: Task, questions: Sequence[QuestionForm], 
     graded = [each for result in results for each in (result.before, result.result) if each]
     if errors := [each.answer for each in graded if each.verdict == "failed"]:
         faults.append(f"{len(errors)} of {len(graded)} replies were errors. The first: {errors[0]}")
+    for notice, count in Counter(each.notice for each in graded if each.notice).items():
+        click.echo(printable(f"Warning: {count} of {len(graded)} replies came with this notice: {notice}"), err=True)
     if task.as_json:
         _print_json(figures, faults, **msgspec.structs.asdict(summary), curve=curve, results=results)
     else:
