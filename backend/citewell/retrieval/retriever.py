@@ -13,12 +13,13 @@ from citewell.retrieval.candidates import Candidates, gather_candidates
 from citewell.retrieval.enclosed import interleaved, of_every_file, search_upload
 from citewell.retrieval.evidence import Evidence, Hit, Query, Rewritten, Turn
 from citewell.retrieval.fusion import Ranking
-from citewell.retrieval.keywords import search_keywords
+from citewell.retrieval.keywords import KeywordMatches, search_keywords
 from citewell.retrieval.literals import Literals
 from citewell.retrieval.rerank import rerank
 from citewell.retrieval.rewrite import rewrite
+from citewell.retrieval.spelling import mended
 from citewell.retrieval.trace import Trace
-from citewell.retrieval.vectors import search_vectors
+from citewell.retrieval.vectors import VectorMatches, search_vectors
 
 CHANNEL_DEPTH = 100
 """How many chunks each channel ranks, which is also the most that one search returns."""
@@ -50,14 +51,13 @@ class Retriever:
             report.query = query.text
 
         with stage(emit, "search") as report:
-            keywords, vectors = await asyncio.gather(
-                search_keywords(database, query, scope, limit=CHANNEL_DEPTH),
-                search_vectors(database, models, query, scope, limit=CHANNEL_DEPTH),
-            )
-            candidates = await gather_candidates(
-                database, query, scope, keywords, vectors, k=k, limit=max(limit, settings.candidates)
-            )
+            depth = max(limit, settings.candidates)
+            keywords, vectors, candidates = await self._search(query, scope, k=k, limit=depth)
             uploaded = await search_upload(database, query, scope, limit=settings.candidates)
+            if (meant := await mended(database, models, query, [*candidates.hits, *uploaded], scope)) != query:
+                query, report.query = meant, meant.text
+                keywords, vectors, candidates = await self._search(query, scope, k=k, limit=depth)
+                uploaded = await search_upload(database, query, scope, limit=settings.candidates)
             report.count = len(candidates.hits) + len(uploaded)
             if vectors.failed:
                 report.detail = say("keywords_alone")
@@ -81,3 +81,13 @@ class Retriever:
         candidates = Candidates(list(hits), [Ranking([hit.chunk_id for hit in hits])], Literals.of(query.text))
         candidates, _ = await rerank(self._models, query, candidates, StageResult(), limit=len(hits))
         return candidates.ranked(k=settings.rrf_k)
+
+    async def _search(
+        self, query: Query, scope: AccessScope, *, k: int, limit: int
+    ) -> tuple[KeywordMatches, VectorMatches, Candidates]:
+        keywords, vectors = await asyncio.gather(
+            search_keywords(self._database, query, scope, limit=CHANNEL_DEPTH),
+            search_vectors(self._database, self._models, query, scope, limit=CHANNEL_DEPTH),
+        )
+        candidates = await gather_candidates(self._database, query, scope, keywords, vectors, k=k, limit=limit)
+        return keywords, vectors, candidates
