@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
+import yaml
 
 Document = tuple[str, bytes]
 
@@ -30,6 +31,16 @@ def load(folder: Path) -> tuple[list[Document], list[Question]]:
     if squad := sorted(folder.glob("*v2.0*.json.gz")):
         return _squad(squad[0])
     raise click.ClickException(f"{folder} has neither questions.jsonl and pages/, nor a SQuAD 2 file (*v2.0*.json.gz).")
+
+
+def staff_questions(*, held_out: bool) -> list[Question]:
+    """Further questions about the handbook: the third that no setting was picked on, or the rest."""
+    questions = []
+    for kind, rows in yaml.safe_load(Path(__file__).with_name("staff_questions.yaml").read_bytes()).items():
+        for row in (row for number, row in enumerate(rows, 1) if (number % 3 == 0) == held_out):
+            (text, *answers), previous = (row["ask"], row["previous"]) if kind == "follow_up" else (row, None)
+            questions.append(Question(kind, text, answers, previous))
+    return questions
 
 
 def first_of_each_kind(questions: list[Question], count: int) -> list[Question]:
