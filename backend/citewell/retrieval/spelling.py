@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from os.path import commonprefix
 
 from citewell.db.connection import Database
 from citewell.knowledge.access import AccessScope
@@ -56,6 +55,6 @@ def _is_one_slip(typed: str, word: str) -> bool:
     """A letter changed, added or dropped, or two swapped. The first letter is seldom wrong, and often the meaning."""
     if typed[0] != word[0] or abs(len(typed) - len(word)) > 1:
         return False
-    same = len(commonprefix([typed, word]))
-    typed, word = typed[same:], word[same:]
+    while typed and typed[0] == word[:1]:
+        typed, word = typed[1:], word[1:]
     return typed[1:] in {word, word[1:]} or typed == word[1:] or typed[:2][::-1] + typed[2:] == word
