@@ -1,6 +1,11 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
+from citewell.core.errors import SetupError
+from citewell.models.manifest import DEFAULT_RERANKER
 from tests.support.server import body
+from tests.support.waiting import eventually
 
 # What a document says, a question that has its words in other forms, and one that it does not answer.
 CASES = {
@@ -89,3 +94,44 @@ async def test_the_answer_threshold_holds_in_other_languages(admin):
 
     refused = await admin.put("/api/admin/ai/search-preset", json={"name": "klingon"})
     assert (refused.status_code, body(await admin.get("/api/admin/ai"))["searchPreset"]) == (400, "english")
+
+
+@pytest.mark.slow
+async def test_the_multilingual_preset_answers_across_languages_and_can_be_undone(admin):
+    async def choose(name):
+        chosen = body(await admin.put("/api/admin/ai/search-preset", json={"name": name}, timeout=None))
+
+        async def has_switched():
+            return body(await admin.get("/api/admin/ai"))["index"]["model"] == chosen["embedding"]["model"]
+
+        await eventually(has_switched)
+        return chosen
+
+    await admin.upload("en.md", ENGLISH)
+    for language in ("de", "ja", "ru"):
+        await add(admin, language)
+    across = "When is the salary paid?"
+    assert (await admin.ask(across))["outcome"] == "not_found"
+
+    chosen = await choose("multilingual")
+
+    assert chosen["searchPreset"] == "multilingual"
+    assert chosen["rerank"]["model"] in body(await admin.get("/api/admin/settings"))["gateThresholds"]
+    assert (await admin.ask(across))["answer"] == f"{CASES['ru'][1]} [1]"
+    assert "Mill Street" in (await admin.ask("Où les visiteurs peuvent-ils se garer ?"))["answer"]
+    assert "**" in (await admin.ask("Who signs for parcels?"))["answer"]
+    for language in ("de", "ja", "ru"):
+        await assert_answers_and_refuses(admin, language)
+
+    assert (await choose("english"))["rerank"]["model"] == DEFAULT_RERANKER
+    await assert_answers_and_refuses(admin, "de")
+
+
+async def test_a_preset_that_cannot_be_fetched_changes_nothing(admin, models, monkeypatch):
+    monkeypatch.setattr(models, "reranker", AsyncMock(return_value=await models.reranker()))
+    monkeypatch.setattr(models, "embedder", AsyncMock(side_effect=SetupError("The hub cannot be reached.")))
+
+    refused = await admin.put("/api/admin/ai/search-preset", json={"name": "multilingual"})
+
+    assert (refused.status_code, refused.json()["detail"]) == (400, "The hub cannot be reached.")
+    assert body(await admin.get("/api/admin/ai"))["searchPreset"] == "english"

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 _PASSAGE_WORDS_WEIGHT = 8.0
 _QUOTE_WORDS_WEIGHT = 12.0
 _USUAL_SHARE = 0.48
-# A reranker that knows the language outweighs the words, of which a question in another language shares none.
+# Beside a reranker that knows the language, words only add: a question in another language shares none.
 _WORDS_BESIDE_RERANKER = 0.2
 _PASSAGE_RELEVANCE_WEIGHT = 0.5
 _QUOTE_RELEVANCE_WEIGHT = 0.5
@@ -55,7 +55,7 @@ async def weigh_sentences(query: Query, readings: Sequence[Reading], reranker: R
     # An English one may have judged a few words that passed for English, and its verdict on them means little.
     knows_them = reranker and reranker.understands(_NOT_ENGLISH)
     weighed = await _by_reranker(query, sentences, reranker) if reranker and knows_them else []
-    weighed = weighed or [(sentence, _word_signals(sentence, 1.0)) for sentence in sentences]
+    weighed = weighed or [(sentence, _word_signals(sentence)) for sentence in sentences]
     best: dict[Reading, Candidate] = {}
     for sentence, signals in sorted(weighed, key=lambda each: -sum(signal.contribution for signal in each[1])):
         if sentence.reading not in best:
@@ -103,17 +103,19 @@ async def _by_reranker(
     for sentence, score in zip(chosen, scores, strict=True):
         topic = _PASSAGE_RELEVANCE_WEIGHT * relevance[sentence.reading.hit.chunk_id]
         topic += _QUOTE_RELEVANCE_WEIGHT * _logit(score)
-        weighed.append(
-            (sentence, [Signal("relevance", topic, topic), *_word_signals(sentence, _WORDS_BESIDE_RERANKER)])
-        )
+        words = [
+            replace(signal, contribution=_WORDS_BESIDE_RERANKER * max(signal.contribution, 0))
+            for signal in _word_signals(sentence)
+        ]
+        weighed.append((sentence, [Signal("relevance", topic, topic), *words]))
     return weighed
 
 
-def _word_signals(sentence: _Sentence, weight: float) -> list[Signal]:
+def _word_signals(sentence: _Sentence) -> list[Signal]:
     coverage = sentence.reading.hit.coverage
     return [
-        Signal("coverage", coverage, weight * _PASSAGE_WORDS_WEIGHT * (coverage - _USUAL_SHARE)),
-        Signal("quote_coverage", sentence.share, weight * _QUOTE_WORDS_WEIGHT * (sentence.share - _USUAL_SHARE)),
+        Signal("coverage", coverage, _PASSAGE_WORDS_WEIGHT * (coverage - _USUAL_SHARE)),
+        Signal("quote_coverage", sentence.share, _QUOTE_WORDS_WEIGHT * (sentence.share - _USUAL_SHARE)),
     ]
 
 

@@ -26,6 +26,7 @@ from citewell.models.stand_ins import current_stand_ins
 _CONTEXT_TOKENS = 128_000
 _SERVICE_THRESHOLD = 0.2
 _LOCAL_THRESHOLD = 0.01
+_MEASURED_THRESHOLDS = {MULTILINGUAL_RERANKER: 0.004}
 # People paste the endpoint as often as its base, and two of the SDKs add the version themselves.
 _ENDPOINT = re.compile(r"/(?:embeddings|chat/completions|rerank)$")
 _VERSION = re.compile(r"/v1(?:beta)?(?:/messages|/models)?$")
@@ -170,7 +171,9 @@ def own_first(chosen: Mapping[Role, Choice], role: Role) -> list[Choice]:
 
 
 def first_gate_threshold(reranker: Choice) -> float:
-    return _LOCAL_THRESHOLD if reranker.provider == "local" else _SERVICE_THRESHOLD
+    if reranker.provider != "local":
+        return _SERVICE_THRESHOLD
+    return _MEASURED_THRESHOLDS.get(reranker.model, _LOCAL_THRESHOLD)
 
 
 def _name_or_folder(model: str) -> str:
