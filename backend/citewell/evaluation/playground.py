@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from citewell.assistant.assistant import MAX_QUESTION_LENGTH
 from citewell.assistant.judgement import Judgement, Rule
 from citewell.assistant.quoting import QuotingAnswerer
+from citewell.assistant.records import respell
 from citewell.core.events import Event, StageEvent
 from citewell.core.hits import SearchHit
 from citewell.core.settings import Settings
@@ -158,7 +159,7 @@ def _decision(judgement: Judgement, evidence: Evidence, settings: Settings, *, h
         threshold=judgement.threshold,
         relevance=max((hit.relevance for hit in evidence.hits if hit.relevance is not None), default=None),
         relevance_needed=relevance_needed(evidence, settings),
-        unknown_code=judgement.unknown_code,
+        unknown_code=judgement.unknown_code and respell(judgement.unknown_code, evidence.query.text),
         quotes=weighed[:1] or unweighed,
         runners_up=weighed[1:],
         passages_for_model=len(admit_for_model(evidence, settings).hits) if has_model else None,
