@@ -23,6 +23,7 @@ from tests.support.feedback import (
     work_on_gaps,
 )
 from tests.support.server import DOCUMENTS, body
+from tests.support.widgets import add_widget, visitor
 
 PENGUINS = "What do penguins eat?"
 
@@ -56,6 +57,20 @@ async def test_refusals_are_grouped_and_an_ingestion_closes_those_that_it_answer
 
 
 @pytest.mark.slow
+async def test_topics_hold_in_other_languages_and_after_a_change_of_model(server, admin, guest):
+    dogs, parking = ["可以带宠物狗上班吗？", "我可以带宠物狗去上班吗"], ["停车证每月多少钱？"]
+    for question in (dogs[0], *parking, PARKING_QUESTION):
+        await guest.ask(question)
+    await work_on_gaps(server)
+    async with server.backend.database.begin() as session:
+        await session.execute(update(GapQuestion).values(embedder="another 3", embedding=[1, 0, 0]))
+    for question in (dogs[1], "What is the price of parking?"):
+        await guest.ask(question)
+    await work_on_gaps(server)
+    assert wordings(await gaps(admin)) == [[PARKING_QUESTION, "What is the price of parking?"], dogs, parking]
+
+
+@pytest.mark.slow
 async def test_a_question_is_asked_again_with_its_askers_access_and_collections(server, admin, guest):
     await admin.upload("leave.md", LEAVE)
     await guest.ask(PARKING_QUESTION)
@@ -70,6 +85,17 @@ async def test_a_question_is_asked_again_with_its_askers_access_and_collections(
     body(await admin.post(f"{GAPS}/recheck"))
     await work_on_gaps(server)
     assert [each["id"] for each in await gaps(admin, "closed")] == [gap["id"]]
+
+
+@pytest.mark.slow
+async def test_a_visitors_question_is_asked_again_within_the_widget(server, admin):
+    await admin.upload("leave.md", LEAVE, "Help")
+    async with visitor(server, await add_widget(admin, collections=["Help"])) as client:
+        body(await rate(client, await client.ask(PARKING_QUESTION), "down"))
+    for collection, status in (("Public", "open"), ("Help", "closed")):
+        await admin.upload("parking.md", PARKING, collection)
+        await work_on_gaps(server)
+        assert [gap["thumbsDown"] for gap in await gaps(admin, status)] == [1]
 
 
 @pytest.mark.slow

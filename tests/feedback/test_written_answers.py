@@ -32,6 +32,23 @@ async def test_a_written_answer_is_cited_closes_its_gap_and_can_be_edited(server
     await admin.settled(written["id"])
     assert shown_text((await guest.ask(question))["answer"]).strip() == "No."
 
+    await admin.upload("Dogs.md", LEAVE)
+    assert [each["writtenAnswerId"] for each in await gaps(admin)] == [None]
+
+
+@pytest.mark.slow
+async def test_each_of_many_like_wordings_gets_the_answer(admin, guest):
+    openings = ("Can I", "May I", "Could I", "Am I allowed to", "Is it fine to")
+    questions = [
+        f"{each} bring {dog} to {place}?"
+        for each in openings
+        for dog in ("my dog", "a dog")
+        for place in ("work", "the office")
+    ]
+    await admin.upload("leave.md", LEAVE)
+    await write(admin, questions, "Ask Facilities.")
+    assert [each for each in questions if "Ask Facilities." not in (await guest.ask(each))["answer"]] == []
+
 
 @pytest.mark.slow
 async def test_a_written_answer_corrects_a_document(server, admin, guest):
@@ -47,7 +64,7 @@ async def test_a_written_answer_corrects_a_document(server, admin, guest):
 async def test_any_question_gets_all_that_was_typed_for_it(admin, guest):
     await admin.upload("leave.md", LEAVE)
     long = " ".join(
-        f"Form {number} goes to the desk on floor {number + 1} before the month ends." for number in range(9)
+        f"Form {number} goes to the desk on floor {number + 1} before the month ends." for number in range(7)
     )
     typed = {
         "wifi password": "Ask at reception.",

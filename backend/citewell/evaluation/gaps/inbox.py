@@ -20,7 +20,7 @@ from citewell.db.connection import Database
 from citewell.db.feedback_tables import Gap, GapAnswer, GapQuestion, Rating
 from citewell.db.paging import Window, fetch_page
 from citewell.evaluation.gaps.rechecks import recheck_soon
-from citewell.evaluation.gaps.written import MAX_QUESTIONS
+from citewell.evaluation.gaps.written import MAX_QUESTIONS, written_for_gap
 from citewell.evaluation.verdicts import shown_text
 from citewell.runs.shortfalls import quotes_of
 
@@ -70,7 +70,7 @@ class GapInbox:
         state = case((Gap.is_dismissed, "dismissed"), (func.count(GapAnswer.run_id) == count, "closed"), else_="open")
         tallies = count, count.filter(GapQuestion.is_refused), count.filter(GapQuestion.is_disliked)
         query = (
-            select(Gap.id, state, *tallies, latest, func.max(GapQuestion.checked_at), Gap.document_id)
+            select(Gap.id, state, *tallies, latest, func.max(GapQuestion.checked_at), written_for_gap())
             .select_from(Gap)
             .join(GapQuestion)
             .outerjoin(GapAnswer)

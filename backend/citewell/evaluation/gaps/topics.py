@@ -23,7 +23,7 @@ _BATCH = 64
 _LONGEST_TEXT = 500
 _SHARED_TERMS = 0.6
 # Models differ widely in how near they put texts that have nothing in common, so nearness is a share of that distance.
-_NEAR = 0.5
+_NEAR = 0.55
 _UNRELATED = (
     "How do I change a flat tyre?",
     "Who painted the ceiling of this church?",

@@ -7,7 +7,7 @@ from typing import Annotated
 from uuid import UUID
 
 from msgspec import Meta
-from sqlalchemy import Select, select, update
+from sqlalchemy import ScalarSelect, Select, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from citewell.assistant.excerpts import escape
@@ -96,6 +96,11 @@ class WrittenAnswers:
             await session.execute(row.on_conflict_do_update(index_elements=[WrittenAnswer.document_id], set_=values))
             await session.execute(update(Gap).where(Gap.id == gap_id).values(document_id=document.id))
         return await self.get(document.id)
+
+
+def written_for_gap() -> ScalarSelect[UUID]:
+    """Null once an upload has replaced it."""
+    return _described().with_only_columns(Document.id).where(Document.id == Gap.document_id).scalar_subquery()
 
 
 def _described() -> Select[UUID, str, str, DocumentStatus, datetime, list[str], str]:

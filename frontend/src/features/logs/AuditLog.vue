@@ -35,7 +35,7 @@ function facts({ actor, action, target, address, outcome, durationMs }: AuditEnt
 </script>
 
 <template>
-  <LogList v-model="filter" name="audit" :load @refresh="reload">
+  <LogList v-model="filter" texts="logs.audit" path="/api/admin/logs/audit" :load @refresh="reload">
     <template #filters>
       <FormField v-slot="{ input }" :label="t('logs.audit.actor')">
         <NInput v-model:value="filter.actor" placeholder="" :maxlength="200" :input-props="input" />

@@ -18,7 +18,10 @@ import { toQuery, type Filter } from './filter'
 const PAGE_SIZE = 50
 
 const props = defineProps<{
-  name: 'audit' | 'system'
+  /** Where its `title` and `empty` texts are. */
+  texts: string
+  /** The route that lists it. */
+  path: string
   load: (query: { limit: number; offset: number }) => Promise<{ items: Entry[]; total: number }>
 }>()
 const emit = defineEmits<{ refresh: [] }>()
@@ -29,7 +32,7 @@ const list = useTemplateRef('list')
 const offset = ref(0)
 const query = shallowRef(toQuery(filter.value))
 const isFiltered = computed(() => Object.keys(query.value).length > 0)
-const exportUrl = computed(() => appPath(`/api/admin/logs/${props.name}/export?${new URLSearchParams(query.value)}`))
+const exportUrl = computed(() => appPath(`${props.path}/export?${new URLSearchParams(query.value)}`))
 const {
   data: page,
   error,
@@ -50,7 +53,7 @@ function refresh() {
 </script>
 
 <template>
-  <section class="stack" :aria-label="t(`logs.${name}.title`)">
+  <section class="stack" :aria-label="t(`${texts}.title`)">
     <div class="filters" role="search">
       <FormField v-slot="{ input }" :label="t('logs.filter.text')">
         <NInput v-model:value="filter.text" placeholder="" :maxlength="200" :input-props="input" />
@@ -77,7 +80,7 @@ function refresh() {
 
     <LoadState v-if="!page || error" :error @retry="refresh" />
     <div v-else-if="!page.total" class="card">
-      <EmptyState :icon="ScrollText" :title="t(isFiltered ? 'logs.noMatch' : `logs.${name}.empty`)" />
+      <EmptyState :icon="ScrollText" :title="t(isFiltered ? 'logs.noMatch' : `${texts}.empty`)" />
     </div>
     <template v-else>
       <div ref="list" class="card divided">

@@ -18,7 +18,7 @@ const any = computed(() => ({ value: '', label: t('logs.filter.any') }))
 </script>
 
 <template>
-  <LogList v-model="filter" name="system" :load @refresh="reload">
+  <LogList v-model="filter" texts="logs.system" path="/api/admin/logs/system" :load @refresh="reload">
     <template #filters>
       <SelectField
         v-model="filter.level"

@@ -11,10 +11,12 @@ import type { Choice, Citation } from '@/api/types'
 import { appPath, BASE_PATH } from '@/basePath'
 import { usePlace } from '@/design/place'
 import ProblemNote from '@/design/ProblemNote.vue'
+import AddToSet from '@/features/evaluation/AddToSet.vue'
 import { linkedRuns } from '@/features/plan-runs/mentions'
 import TurnRun from '@/features/plan-runs/TurnRun.vue'
 import ResultView from '@/features/results/ResultView.vue'
 
+import AnswerRating from './AnswerRating.vue'
 import AnswerText from './AnswerText.vue'
 import { useChat, type Connection } from './chat'
 import CheckSummary from './CheckSummary.vue'
@@ -49,6 +51,7 @@ const checks = computed(() => (props.message.outcome === 'answered' ? props.mess
 const regenerable = computed(
   () => props.latest && !!props.message.outcome && !waiting.value && props.message.outcome !== 'failed',
 )
+const ratable = computed(() => !props.message.withheld && (props.message.outcome === 'answered' || notFound.value))
 const passages = computed(() => (notFound.value ? props.message.nearest : props.message.citations))
 const question = computed(() => props.message.question || t('portal.images.defaultQuestion', props.message.imageCount))
 const planRuns = computed(() =>
@@ -162,7 +165,7 @@ function copy() {
         <CircleStop />{{ t('portal.message.stopWaiting') }}
       </button>
     </div>
-    <div v-if="message.outcome === 'answered' || regenerable" class="actions row muted small">
+    <div v-if="ratable || regenerable" class="actions row muted small">
       <button v-if="message.outcome === 'answered'" class="row" @click="copy">
         <component :is="copied ? Check : Copy" />
         <span aria-live="polite">{{ t(copied ? 'portal.message.copied' : 'portal.message.copy') }}</span>
@@ -170,6 +173,8 @@ function copy() {
       <button v-if="regenerable" class="row" @click="$emit('regenerate')">
         <RefreshCw />{{ t('portal.message.regenerate') }}
       </button>
+      <AnswerRating v-if="ratable" :run-id="message.runId" :rating="message.rating" />
+      <AddToSet :message />
     </div>
   </article>
 </template>
@@ -211,14 +216,15 @@ function copy() {
   margin-top: 4px;
 }
 .actions {
-  gap: 20px;
+  flex-wrap: wrap;
+  gap: 4px 20px;
 }
-.actions button {
+.actions :deep(button.row) {
   gap: 6px;
   min-height: 24px;
   border-radius: 4px;
 }
-.actions button:hover {
+.actions :deep(button.row:hover) {
   color: var(--text);
 }
 </style>

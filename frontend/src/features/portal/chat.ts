@@ -3,7 +3,7 @@ import { defineStore } from 'pinia'
 import { computed, ref, shallowReactive, shallowRef } from 'vue'
 
 import { api, ApiError, unwrap } from '@/api/client'
-import type { Citation, Question, RunEvent, SourceState, Turn } from '@/api/types'
+import type { Citation, Question, Rating, RunEvent, SourceState, Turn } from '@/api/types'
 
 import { useConversations } from './conversations'
 import { isWaiting, newMessage, pauses, reduce, type Message } from './message'
@@ -163,6 +163,13 @@ export const useChat = defineStore('chat', () => {
     void goOn(runId)
   }
 
+  /** Without a rating, takes it back. */
+  async function rate(runId: string, rating: Rating | undefined) {
+    const body = rating ?? { thumb: null, comment: '' }
+    await unwrap(api.POST('/api/chat/runs/{id}/rating', { params: { path: { id: runId } }, body }))
+    update(runId, (message) => ({ ...message, rating }))
+  }
+
   /** Without a `liveVersion`, the document has gone. */
   function noteSource(documentId: string, liveVersion: number | undefined) {
     for (const citation of messages.value.flatMap(({ citations, nearest }) => [...citations, ...nearest])) {
@@ -201,13 +208,15 @@ export const useChat = defineStore('chat', () => {
     resume,
     goOn,
     stop,
+    rate,
     noteSource,
     sourceOf,
   }
 })
 
-function restore({ runId, question, imageCount, events, answer, withheld }: Turn): Message {
-  const message = events.reduce<Message>(reduce, { ...newMessage(runId, question, imageCount), withheld })
+function restore({ runId, question, imageCount, events, answer, withheld, rating }: Turn): Message {
+  const asked = { ...newMessage(runId, question, imageCount), withheld, rating: rating ?? undefined }
+  const message = events.reduce<Message>(reduce, asked)
   return answer ? reduce(message, { ...answer, type: 'final' }) : message
 }
 

@@ -5,6 +5,7 @@ import type {
   ContextUse,
   EventOf,
   PendingInput,
+  Rating,
   ResultTable,
   RunEvent,
   SentenceCheck,
@@ -37,6 +38,7 @@ export interface Message {
   error?: string
   /** Its reader has since lost access to what it drew on. */
   withheld?: boolean
+  rating?: Rating
   /** The answer that this one is to replace. */
   replaces?: Message
   /** How a later try at this answer ended, if it gave nothing to replace it with. */
