@@ -3,22 +3,18 @@
 import asyncio
 import time
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from uuid import UUID, uuid4
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import select, text, update
 
-from citewell.core.config import Config
+from benchmarks.tables import database_in, scratch_folder, spread
 from citewell.db.base import among
 from citewell.db.connection import Database
 from citewell.db.index_tables import Chunk, IndexGeneration
 from citewell.db.knowledge_tables import Collection, Document
-from citewell.db.migrate import migrate
-from citewell.embedded.services import running_services
-from citewell.knowledge import index
+from citewell.knowledge import index, postings
 from citewell.knowledge.access import AccessScope
 from citewell.models.protocols import Vectors
 from citewell.retrieval.evidence import Query
@@ -90,10 +86,11 @@ async def show_only(database: Database, ids: list[UUID], *, by_narrowing: bool) 
     hidden = {"collection_id": OPEN, "group_ids": [OTHERS]} if by_narrowing else {"collection_id": CLOSED}
     shown = {"collection_id": OPEN, "group_ids": [READERS] if by_narrowing else None}
     async with database.begin() as session:
-        await session.execute(update(Document).values(hidden))
+        await session.execute(update(Document).where(~among(Document.id, ids)).values(hidden))
         await session.execute(update(Document).where(among(Document.id, ids)).values(shown))
+        await postings.settle(session)
         # As autovacuum would within a minute.
-        await session.execute(text("ANALYZE documents"))
+        await session.execute(text("ANALYZE documents, term_counts"))
 
 
 async def measure(database: Database, corpus: Corpus, label: str, visible: NDArray[np.int64]) -> float:
@@ -119,10 +116,6 @@ async def measure(database: Database, corpus: Corpus, label: str, visible: NDArr
     return recall
 
 
-def spread(seconds: list[float]) -> str:
-    return " / ".join(f"{each * 1000:.0f}" for each in np.percentile(seconds, [50, 95])) + " ms"
-
-
 async def run(database: Database) -> None:
     space = Space()
     corpus = await fill(database, space)
@@ -144,22 +137,11 @@ async def run(database: Database) -> None:
             raise SystemExit(f"{label}: recall is below {TARGET}.")
 
 
-async def on_new_database(url: str) -> None:
-    database = Database(url)
-    try:
-        await migrate(database)
-        await run(database)
-    finally:
-        await database.close()
-
-
-def main() -> None:
-    with TemporaryDirectory(prefix="citewell-benchmark-") as folder:
-        # Under root, PostgreSQL runs as another user, who must be able to pass through.
-        Path(folder).chmod(0o755)
-        with running_services(Config(home=Path(folder, "home"), database_url=None, redis_url=None)) as urls:
-            asyncio.run(on_new_database(urls.database_url))
+async def on_new_database() -> None:
+    with scratch_folder() as folder:
+        async with database_in(folder / "home") as database:
+            await run(database)
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(on_new_database())

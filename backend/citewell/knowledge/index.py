@@ -134,9 +134,7 @@ async def remove_chunks(session: AsyncSession, *document_ids: UUID) -> None:
 
 async def term_counts(session: AsyncSession, terms: Sequence[str], scope: AccessScope = EVERYTHING) -> Counter[str]:
     """How many visible chunks hold each term. ALL_CHUNKS and ALL_TERMS give their totals."""
-    rows = postings.visible_rows(terms, scope).c
-    counts = await session.execute(select(rows.term, func.sum(rows.count)).group_by(rows.term))
-    return Counter({term: int(count) for term, count in counts})
+    return Counter(await postings.read_counts(session, terms, scope))
 
 
 async def maintain(database: Database) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ARRAY, Subquery, Text, any_, func, literal, select, text, union_all
+from sqlalchemy import ARRAY, Select, Subquery, Text, any_, bindparam, func, select, text, union_all
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.db.index_tables import TermCount, TermCountChange
@@ -43,29 +44,40 @@ class Postings:
         return self.packed & 0xFFFF
 
 
-def visible_rows(terms: Sequence[str], scope: AccessScope) -> Subquery:
-    """Settled or not. Hidden rows stay out of every count, or a score would tell what a hidden document holds."""
-    wanted = literal(list(terms), ARRAY(Text))
-    rows = union_all(
-        *(
-            select(table.term, table.count, table.postings, table.collection_id, table.group_ids).where(
-                table.term == any_(wanted)
-            )
-            for table in (TermCount, TermCountChange)
-        )
-    ).subquery()
-    return select(rows).where(scope.shows(rows.c.collection_id, rows.c.group_ids)).subquery()
-
-
 async def read_postings(session: AsyncSession, terms: Sequence[str], scope: AccessScope) -> dict[str, Postings]:
-    rows = visible_rows(terms, scope).c
-    joined = func.string_agg(rows.postings, b"")
-    found = await session.execute(
-        select(rows.term, func.sum(rows.count), joined.filter(rows.count > 0), joined.filter(rows.count < 0)).group_by(
-            rows.term
-        )
-    )
+    found = await session.execute(_postings_query(scope), {"terms": list(terms)})
     return dict.fromkeys(terms, Postings.of()) | {term: Postings.of(*held) for term, *held in found}
+
+
+async def read_counts(session: AsyncSession, terms: Sequence[str], scope: AccessScope) -> dict[str, int]:
+    found = await session.execute(_counts_query(scope), {"terms": list(terms)})
+    return {term: int(count) for term, count in found}
+
+
+# Kept, because building these statements takes longer than running them.
+@lru_cache(maxsize=256)
+def _postings_query(scope: AccessScope) -> Select[str, int, bytes, bytes]:
+    rows = _visible_rows(scope).c
+    joined = func.string_agg(rows.postings, b"")
+    added, removed = joined.filter(rows.count > 0), joined.filter(rows.count < 0)
+    return select(rows.term, func.sum(rows.count), added, removed).group_by(rows.term)
+
+
+@lru_cache(maxsize=256)
+def _counts_query(scope: AccessScope) -> Select[str, int]:
+    rows = _visible_rows(scope).c
+    return select(rows.term, func.sum(rows.count)).group_by(rows.term)
+
+
+def _visible_rows(scope: AccessScope) -> Subquery:
+    """Settled or not. Hidden rows stay out of every count, or a score would tell what a hidden document holds."""
+    terms = any_(bindparam("terms", type_=ARRAY(Text)))
+    parts = (
+        select(table.term, table.count, table.postings, table.collection_id, table.group_ids).where(table.term == terms)
+        for table in (TermCount, TermCountChange)
+    )
+    rows = union_all(*parts).subquery()
+    return select(rows).where(scope.shows(rows.c.collection_id, rows.c.group_ids)).subquery()
 
 
 async def settle(session: AsyncSession) -> None:

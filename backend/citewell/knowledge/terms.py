@@ -102,7 +102,7 @@ def codes_in(text: str) -> set[str]:
     """Identifiers such as KV-4137 or X200, normalised. Quantities (10am, 30-day, 2nd) are not codes."""
     codes = set()
     for match in _TOKEN.finditer(_SPACED_CODE.sub(_join_spaced_code, _plain(text))):
-        if len(match[0]) > _MAX_CODE_LENGTH:
+        if len(match[0]) > _MAX_CODE_LENGTH or match[0].isalpha():
             continue
         # "X200-based" and "X200's" name the X200; "X200/X300" names two things.
         token = regex.sub(r"(?:-[a-z]{4,}|'\w+)+$", "", match[0])

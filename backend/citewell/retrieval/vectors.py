@@ -2,22 +2,22 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, Literal
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import ColumnElement, Float, SQLColumnExpression, any_, cast, func, literal, select
+from sqlalchemy import ColumnElement, Float, Select, SQLColumnExpression, any_, bindparam, cast, func, literal, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import SetupError, UnavailableError
 from citewell.db.connection import Database
-from citewell.db.index_tables import Chunk, ChunkEmbedding, IndexGeneration
+from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration
 from citewell.knowledge import generations, index
 from citewell.knowledge.access import AccessScope
 from citewell.models.protocols import Vectors
 from citewell.models.registry import Models
 from citewell.retrieval.evidence import Query
 from citewell.retrieval.fusion import Ranking
-from citewell.retrieval.scans import begin_scan
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +25,17 @@ _EF_SEARCH = 200
 _FEW_CHUNKS = 5_000
 _FOREIGN_WEIGHT = 0.05
 """In a language that the embedder does not know, its order only breaks near ties and fills empty places."""
+_TUNE_PLANNER = select(
+    func.set_config("hnsw.ef_search", str(_EF_SEARCH), True),
+    func.set_config("hnsw.iterative_scan", "relaxed_order", True),
+    # The best plan depends on how much the scope hides.
+    func.set_config("plan_cache_mode", "force_custom_plan", True),
+    # Compiling, or starting workers, takes longer than the scan.
+    func.set_config("jit", "off", True),
+    func.set_config("max_parallel_workers_per_gather", "0", True),
+)
+
+_Way = Literal["graph", "every vector", "by document"]
 
 
 @dataclass(frozen=True)
@@ -37,9 +48,8 @@ class Probe:
     def in_generation(self) -> ColumnElement[bool]:
         return ChunkEmbedding.generation_id == self.generation.id
 
-    def distance(self, embedding: SQLColumnExpression[Any] = ChunkEmbedding.embedding) -> ColumnElement[float]:
-        """The cosine, negated: all vectors have unit length."""
-        return embedding.op("<#>", return_type=Float)(cast(literal(self.vector.tolist(), HALFVEC()), HALFVEC()))
+    def distance(self) -> ColumnElement[float]:
+        return _distance(ChunkEmbedding.embedding, literal(self.vector.tolist(), HALFVEC()))
 
 
 @dataclass(frozen=True)
@@ -70,40 +80,47 @@ async def search_vectors(
 
 
 async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:
-    visible = await begin_scan(session, scope)
-    shown: ColumnElement[bool] = Chunk.document_id.in_(scope.document_ids())
+    async def closest(way: _Way, count: int) -> list[int]:
+        query = _closest_query(scope, probe.generation.id, probe.generation.dimensions, way, count)
+        rows = await session.execute(query, {"vector": probe.vector.tolist()})
+        # An iterative scan returns rows slightly out of order.
+        return [chunk_id for _, chunk_id in sorted(rows.all())]
+
+    visible = (await index.term_counts(session, [ALL_CHUNKS], scope))[ALL_CHUNKS]
+    await session.execute(_TUNE_PLANNER)
     if visible > index.EXACT_SCAN_LIMIT and await index.has_hnsw(session, probe.generation):
-        await session.execute(
-            select(
-                func.set_config("hnsw.ef_search", str(_EF_SEARCH), True),
-                func.set_config("hnsw.iterative_scan", "relaxed_order", True),
-            )
-        )
-        # Only this expression is indexed, so the planner cannot turn the exact scan below into an approximate one.
-        indexed = cast(ChunkEmbedding.embedding, HALFVEC(probe.generation.dimensions))
         # Among hidden chunks the walk meets visible ones out of order, so it goes on until it has a full list of them.
         wanted = max(limit, _EF_SEARCH)
-        found = await _closest(session, probe, probe.distance(indexed), shown, wanted)
+        found = await closest("graph", wanted)
         # It gives up when it meets little but hidden chunks.
         if len(found) == wanted:
             return found[:limit]
-    if visible <= _FEW_CHUNKS:
+    return await closest("by document" if visible <= _FEW_CHUNKS else "every vector", limit)
+
+
+@lru_cache(maxsize=256)
+def _closest_query(
+    scope: AccessScope, generation_id: int, dimensions: int, way: _Way, limit: int
+) -> Select[float, int]:
+    embedding: SQLColumnExpression[Any] = ChunkEmbedding.embedding
+    shown: ColumnElement[bool] = Chunk.document_id.in_(scope.document_ids())
+    if way == "graph":
+        # Only this expression is indexed, so the planner cannot turn an exact scan into an approximate one.
+        embedding = cast(embedding, HALFVEC(dimensions))
+    elif way == "by document":
         # The planner cannot tell how small the open collections are, and would read every vector. An array it expects
         # to be short.
         shown = Chunk.document_id == any_(func.array(scope.document_ids().scalar_subquery()))
-    return await _closest(session, probe, probe.distance(), shown, limit)
-
-
-async def _closest(
-    session: AsyncSession, probe: Probe, distance: ColumnElement[float], shown: ColumnElement[bool], limit: int
-) -> list[int]:
-    labelled = distance.label("distance")
-    rows = await session.execute(
-        select(labelled, ChunkEmbedding.chunk_id)
+    distance = _distance(embedding, bindparam("vector", type_=HALFVEC())).label("distance")
+    return (
+        select(distance, ChunkEmbedding.chunk_id)
         .join(Chunk)
-        .where(probe.in_generation(), shown)
-        .order_by(labelled)
+        .where(ChunkEmbedding.generation_id == generation_id, shown)
+        .order_by(distance)
         .limit(limit)
     )
-    # An iterative scan returns rows slightly out of order.
-    return [chunk_id for _, chunk_id in sorted(rows.all())]
+
+
+def _distance(embedding: SQLColumnExpression[Any], vector: ColumnElement[Any]) -> ColumnElement[float]:
+    """The cosine, negated: all vectors have unit length."""
+    return embedding.op("<#>", return_type=Float)(cast(vector, HALFVEC()))
