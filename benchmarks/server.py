@@ -91,7 +91,7 @@ class Server:
         began = time.perf_counter()
         for document in documents:
             self.client.post(_DOCUMENTS, files={"file": document}, data={"collection": COLLECTION}).raise_for_status()
-        while self._documents("queued") or self._documents("processing") or self._documents("queued"):
+        while any(self._documents(status, limit=1) for status in ("queued", "processing", "queued")):
             time.sleep(0.5)
         if failed := self._documents("failed"):
             raise SystemExit("\n".join(f"{document['name']}: {document['error']}" for document in failed))
@@ -101,6 +101,12 @@ class Server:
         for document in self._documents("ready"):
             if document["name"] in names:
                 self.client.delete(f"{_DOCUMENTS}/{document['id']}").raise_for_status()
+
+    def chunks(self) -> Iterator[dict[str, Any]]:
+        for document in self._documents("ready"):
+            for offset in range(0, document["chunkCount"], _PAGE):
+                page = self.client.get(f"{_DOCUMENTS}/{document['id']}/chunks?limit={_PAGE}&offset={offset}")
+                yield from page.raise_for_status().json()["items"]
 
     def ask(self, question: str, conversation_id: str | None = None) -> TimedAnswer:
         request = {"question": question} | ({"conversationId": conversation_id} if conversation_id else {})
@@ -120,6 +126,14 @@ class Server:
         times = psutil.Process(self._process.pid).cpu_times()
         return times.user + times.system
 
+    def all_cpu_seconds(self) -> float:
+        """Of the server, PostgreSQL, Valkey and all their children, also those that have ended."""
+        seconds = 0.0
+        for process in self._processes():
+            with suppress(psutil.NoSuchProcess):
+                seconds += sum(process.cpu_times()[:4])
+        return seconds
+
     def connections(self) -> int:
         """The sockets that the server's own process holds: to PostgreSQL, to Redis and from clients."""
         assert self._process
@@ -127,6 +141,13 @@ class Server:
 
     def memory(self) -> Memory:
         """Of the server, PostgreSQL, Valkey and all their children. Linux only."""
+        sizes = []
+        for process in self._processes():
+            with suppress(psutil.NoSuchProcess):
+                sizes.append(process.memory_full_info())
+        return Memory(sum(size.pss for size in sizes), sum(size.rss for size in sizes))
+
+    def _processes(self) -> set[psutil.Process]:
         assert self._process
         # The embedded servers may have left the process tree, but they work in the home folder.
         processes = {psutil.Process(self._process.pid)} | {
@@ -134,15 +155,13 @@ class Server:
             for process in psutil.process_iter(["cwd"])
             if process.info["cwd"] and Path(process.info["cwd"]).is_relative_to(self.home)
         }
-        processes |= {child for process in processes for child in process.children(recursive=True)}
-        sizes = []
-        for process in processes:
+        for process in list(processes):
             with suppress(psutil.NoSuchProcess):
-                sizes.append(process.memory_full_info())
-        return Memory(sum(size.pss for size in sizes), sum(size.rss for size in sizes))
+                processes.update(process.children(recursive=True))
+        return processes
 
-    def _documents(self, status: str) -> list[dict[str, Any]]:
-        response = self.client.get(_DOCUMENTS, params={"status": status, "limit": _PAGE})
+    def _documents(self, status: str, limit: int = _PAGE) -> list[dict[str, Any]]:
+        response = self.client.get(_DOCUMENTS, params={"status": status, "limit": limit})
         return list(response.raise_for_status().json()["items"])
 
     def _is_healthy(self) -> bool:

@@ -48,6 +48,7 @@ from citewell.core.settings import Settings
 from citewell.db.settings_store import SettingsStore
 from citewell.knowledge.access import AccessScope
 from citewell.models.registry import Models
+from citewell.models.score_cache import ScoreCache
 from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.retriever import Retriever
 from citewell.runs.live import LiveRun
@@ -75,6 +76,7 @@ class Pipeline:
         equipment: Equipment,
         checkpoints: Checkpoints,
         retriever: Retriever,
+        scores: ScoreCache,
         data: DataDesk,
         quoting: QuotingAnswerer,
         writing: WritingAnswerer,
@@ -89,6 +91,7 @@ class Pipeline:
         self._rewriter = ModelRewriter()
         self._images = ImageReader()
         self._retriever = retriever
+        self._scores = scores
         self._data = data
         self._quoting = quoting
         self._writing = writing
@@ -108,7 +111,8 @@ class Pipeline:
         found = self._retriever.find(
             query, earlier=[], scope=scope, settings=settings, emit=lambda _: None, limit=limit
         )
-        return (await found).hits
+        with self._scores.open_to(repr(scope)):
+            return (await found).hits
 
     async def answer(self, asked: Asked, run: LiveRun) -> Reply:
         settings = asked.rehearsal.settings if asked.rehearsal else await self._settings.read()
@@ -116,7 +120,8 @@ class Pipeline:
             for text in _from_the_client(asked, run):
                 await check_input(text, settings)
             courtesy = None if asked.images or asked.progress or asked.given else small_talk(asked.question)
-            reply = courtesy or await self._look_up(asked, settings, run)
+            with self._scores.open_to(repr(asked.scope)):
+                reply = courtesy or await self._look_up(asked, settings, run)
         except BlockedError as blocked:
             if run.draft:
                 run.emit(RetractEvent())
@@ -233,7 +238,7 @@ class Pipeline:
             evidence = await search_for(question, turn.asked.given, partial(find, earlier=[]))
         else:
             rewritten = await self._rewriter.rewrite(model, question, history) if model else None
-            evidence = await find(question, earlier=history.earlier, rewritten=rewritten)
+            evidence = await find(question, earlier=history.earlier, rewritten=rewritten, for_one_quote=model is None)
             if evidence.query.text != question and not (rewritten and rewritten.text):
                 turn.run.documents |= history.borrowed_from
         turn.run.query = evidence.query.text

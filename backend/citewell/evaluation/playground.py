@@ -92,8 +92,15 @@ class Playground:
         earlier = [Turn(before, before)] if before else []
         settings, trace = await self._settings.read(), Trace()
         events: list[Event] = []
+        has_model = await self._models.chat() is not None
         evidence = await self._retriever.find(
-            question, earlier=earlier, scope=scope, settings=settings, emit=events.append, trace=trace
+            question,
+            earlier=earlier,
+            scope=scope,
+            settings=settings,
+            emit=events.append,
+            trace=trace,
+            for_one_quote=not has_model,
         )
         judgement = await self._quoting.judge(evidence, settings, events.append)
         return SearchExplanation(
@@ -101,7 +108,7 @@ class Playground:
             synonyms=list(evidence.query.synonyms),
             stages=[event for event in events if isinstance(event, StageEvent) and event.status != "started"],
             passages=_passages(trace, evidence, judgement),
-            gate=_decision(judgement, evidence, settings, has_model=await self._models.chat() is not None),
+            gate=_decision(judgement, evidence, settings, has_model=has_model),
         )
 
 

@@ -19,7 +19,6 @@ from typing import Any
 import msgspec
 import numpy as np
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
@@ -27,10 +26,12 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from citewell.models.embedding_text import trained_prefixes
 from citewell.models.graph import Graph
 from citewell.models.manifest import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest
+from citewell.models.quantising import quantise
 
 # Attention's cost grows with the square of the length, and a passage worth citing is shorter than this.
 _MAX_TOKENS = 512
 _MIN_AGREEMENT = 0.9
+_READ_THE_FIRST_TOKEN = {"bert", "roberta", "xlm-roberta"}
 
 Features = dict[str, torch.Tensor]
 
@@ -65,6 +66,11 @@ def load_embedder(name: str) -> Source:
 def load_classifier(name: str) -> Source:
     encoder = CrossEncoder(name, device="cpu", model_kwargs=_plain_weights())
     model: Any = encoder.model
+    if model.config.model_type in _READ_THE_FIRST_TOKEN:
+        # After the last attention, nothing depends on the other tokens.
+        model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
+            lambda _, tensors: tuple(each[:, :1] for each in tensors)
+        )
     return Source(
         model, encoder.tokenizer, lambda features: model(**features).logits, encoder.max_seq_length or _MAX_TOKENS
     )
@@ -122,15 +128,7 @@ def export(source: Source, name: str, folder: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    # Without reduce_range, int8 products overflow on CPUs that lack VNNI. External data is mapped, not copied, at load.
-    quantize_dynamic(
-        full_precision,
-        folder / GRAPH_FILE,
-        weight_type=QuantType.QInt8,
-        per_channel=True,
-        reduce_range=True,
-        use_external_data_format=True,
-    )
+    quantise(full_precision, folder / GRAPH_FILE)
     shutil.rmtree(full_precision.parent)
 
     # Tracing can freeze the sample's length into the graph, so the check uses another.

@@ -29,7 +29,8 @@ _DEFAULT_CHUNK_TOKENS = 254
 class LocalModels:
     def __init__(self, cache: Path) -> None:
         self._exports = Exports(cache)
-        self._scheduler = Scheduler(threads=min(_usable_cores(), _MAX_THREADS))
+        self._threads = min(_usable_cores(), _MAX_THREADS)
+        self._scheduler = Scheduler(threads=self._threads)
         self._loaded: dict[tuple[Task, str], Any] = {}
         self._loading: defaultdict[tuple[Task, str], asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -63,8 +64,10 @@ class LocalModels:
         async with self._loading[task, name]:
             if (task, name) not in self._loaded:
                 folder = await self._exports.ensure(task, name)
+                # Texts run side by side, one a thread, which wastes least. But the reader often has only one.
+                threads = self._threads if task == "reader" else 1
                 try:
-                    graph = await asyncio.to_thread(Graph, folder)
+                    graph = await asyncio.to_thread(Graph, folder, threads=threads)
                 except Exception as error:  # Neither ONNX Runtime nor tokenizers has a narrower common base.
                     raise SetupError(
                         f"The saved copy of {name} cannot be loaded. Delete {folder}, and it will be made again."

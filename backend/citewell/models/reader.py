@@ -1,6 +1,7 @@
 """Answer spans from an exported extractive question-answering model."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from tokenizers import Encoding
@@ -8,6 +9,7 @@ from tokenizers import Encoding
 from citewell.models.graph import Graph
 from citewell.models.protocols import Span
 from citewell.models.scheduler import Scheduler
+from citewell.models.score_cache import cached
 
 _MAX_QUESTION_TOKENS = 64
 _MAX_SPAN_TOKENS = 40
@@ -28,8 +30,9 @@ class LocalReader:
         return self._graph.understands(text)
 
     async def read(self, question: str, passages: Sequence[str], *, titles: Sequence[str]) -> list[Span]:
-        shortened = self._shorten(question)
-        return await self._scheduler.map(lambda pair: self._read(shortened, *pair), zip(titles, passages, strict=True))
+        shortened, pairs = self._shorten(question), list(zip(titles, passages, strict=True))
+        compute = partial(self._scheduler.map, lambda pair: self._read(shortened, *pair), pairs)
+        return await cached(self._graph.identity, (shortened, pairs), list[Span], compute)
 
     def _shorten(self, text: str) -> str:
         """A long message tends to end with its question, and a heading path with its subject."""

@@ -8,11 +8,13 @@ from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.db.connection import Database
 from citewell.knowledge.access import AccessScope
+from citewell.models.manifest import DEFAULT_RERANKER
 from citewell.models.registry import Models
 from citewell.retrieval.candidates import Candidates, gather_candidates
 from citewell.retrieval.enclosed import interleaved, of_every_file, search_upload
 from citewell.retrieval.evidence import Evidence, Hit, Query, Rewritten, Turn
 from citewell.retrieval.fusion import Ranking
+from citewell.retrieval.gate import relevance_needed
 from citewell.retrieval.keywords import KeywordMatches, search_keywords
 from citewell.retrieval.literals import Literals
 from citewell.retrieval.rerank import rerank
@@ -41,7 +43,9 @@ class Retriever:
         limit: int | None = None,
         rewritten: Rewritten | None = None,
         trace: Trace | None = None,
+        for_one_quote: bool = False,
     ) -> Evidence:
+        """A single quote needs only the best passage, so reranking may stop at a clear winner."""
         database, models, k = self._database, self._models, settings.rrf_k
         limit = min(limit or settings.passages, CHANNEL_DEPTH)
 
@@ -66,7 +70,8 @@ class Retriever:
             trace.fused = candidates.ranked(k=k)
 
         with stage(emit, "rerank") as report:
-            candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates)
+            gate = relevance_needed(Evidence(query, [], DEFAULT_RERANKER), settings) if for_one_quote else None
+            candidates, reranker = await rerank(models, query, candidates, report, limit=settings.candidates, gate=gate)
             hits = candidates.ranked(k=k)[:limit]
             if uploaded:
                 hits = interleaved(of_every_file(await self.judge(query, uploaded, settings=settings), limit), hits)

@@ -66,6 +66,7 @@ from citewell.knowledge.originals import Originals
 from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
+from citewell.models.score_cache import ScoreCache
 from citewell.plans.editing import PlanEditing
 from citewell.plans.publishing import PlanTools
 from citewell.plans.running.asking import Asking
@@ -176,6 +177,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         equipment=equipment,
         checkpoints=checkpoints,
         retriever=retriever,
+        scores=ScoreCache(redis),
         data=data,
         quoting=quoting,
         suggest=Suggesting(plans).answer,
