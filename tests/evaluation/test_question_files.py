@@ -56,12 +56,12 @@ def test_a_faulty_file_is_refused_with_its_cause(name, text, said):
 def test_the_kinds_of_a_labelled_file_say_what_is_expected():
     text = json_lines(
         {"id": 7, "kind": "follow_up", "question": "And then?", "previous": "First?", "file": "a.md", "answer": 25},
-        {"kind": "missing_fact", "question": "Its price?", "file": "a.md"},
+        {"kind": "Missing fact", "question": "Its price?", "file": "a.md"},
     )
 
     assert read_questions("q.jsonl", text.encode()) == [
         QuestionForm("And then?", "First?", ["25"], "a.md", kind="follow_up", label="7"),
-        QuestionForm("Its price?", refusal=True, kind="missing_fact"),
+        QuestionForm("Its price?", refusal=True, kind="Missing fact"),
     ]
 
 

@@ -30,7 +30,7 @@ _FIELDS = {
     for name in names
 }
 _COLUMNS = ("id", "kind", "question", "previous", "file", "answers")
-_UNANSWERABLE_KINDS = {"missing_fact", "off_topic"}
+_UNANSWERABLE_KINDS = {"missingfact", "offtopic"}
 _TRUTH = {
     "true": True,
     "yes": True,
@@ -92,7 +92,7 @@ def as_csv(questions: Sequence[QuestionForm]) -> bytes:
 def _fields(question: QuestionForm) -> dict[str, object]:
     values = question.label, question.kind, question.question, question.previous, question.document, question.answers
     fields: dict[str, object] = {column: value for column, value in zip(_COLUMNS, values, strict=True) if value}
-    is_implied = question.refusal == (question.kind in _UNANSWERABLE_KINDS)
+    is_implied = question.refusal == _is_unanswerable(question.kind)
     return fields if is_implied else fields | {"refusal": question.refusal}
 
 
@@ -150,7 +150,15 @@ def _answers_in(cell: str) -> list[str]:
 
 def _field_named(name: str) -> str | None:
     """“Expected answer 2” is one more column of answers."""
-    return _FIELDS.get(re.sub(r"[\W\d_]", "", name.lower()))
+    return _FIELDS.get(_letters(name))
+
+
+def _is_unanswerable(kind: str | None) -> bool:
+    return _letters(kind or "") in _UNANSWERABLE_KINDS
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W\d_]", "", name.lower())
 
 
 def _question(given: Mapping[str, Any]) -> QuestionForm:
@@ -158,11 +166,11 @@ def _question(given: Mapping[str, Any]) -> QuestionForm:
     listed = fields.get("answers", [])
     answers = [text for each in (listed if isinstance(listed, list) else [listed]) if (text := _text(each, "answers"))]
     label, kind, question, previous, document = (_text(fields.get(name), name) for name in _COLUMNS[:-1])
-    if "refusal" not in fields and kind in _UNANSWERABLE_KINDS and not answers:
+    if "refusal" not in fields and _is_unanswerable(kind) and not answers:
         # Its file is the one that lacks the fact.
         is_refusal, document = True, None
     elif "refusal" not in fields:
-        is_refusal = not (answers or document or kind == "answerable")
+        is_refusal = not (answers or document or _letters(kind or "") == "answerable")
     elif (said := _TRUTH.get(str(fields["refusal"]).strip().lower())) is None:
         raise InvalidInputError("Write true or false for `refusal`.")
     else:
@@ -179,5 +187,5 @@ def _text(value: object, name: str) -> str | None:
 def _check_expectations(name: str, rows: Sequence[Row], questions: Sequence[QuestionForm]) -> None:
     """Otherwise answers under a name that is not known would quietly make every question expect a refusal."""
     named = {_field_named(field) for _, fields in rows for field in fields}
-    if not named & {"answers", "file", "refusal"} and any(each.kind not in _UNANSWERABLE_KINDS for each in questions):
+    if not named & {"answers", "file", "refusal"} and not all(_is_unanswerable(each.kind) for each in questions):
         raise InvalidInputError(f"{name} does not say what its questions expect. Add `answers`, `file` or `refusal`.")

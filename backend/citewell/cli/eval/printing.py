@@ -87,7 +87,7 @@ def _reply(graded: Graded) -> str:
 
 def _show_report(title: str, report: Report) -> None:
     groups = [("Expecting an answer", report.answerable), ("Expecting a refusal", report.unanswerable)]
-    groups += [(f"  {kind}", tally) for kind, tally in report.kinds.items()]
+    groups += [(f"Kind: {kind}", tally) for kind, tally in report.kinds.items()]
     rows = [[name, *_tally(tally)] for name, tally in groups if tally.questions]
     _show_table([title, "Questions", "Right", "Wrong", "Refused"], rows)
     passed = f"{report.passed.count} of {report.overall.questions}"

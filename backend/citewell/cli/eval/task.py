@@ -1,7 +1,7 @@
 """What the command line asks for, checked before anything is started."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -95,7 +95,7 @@ def _source(source: str, split: str | None) -> Benchmark | list[QuestionForm] | 
         raise InvalidInputError(f"{source} cannot be opened: {error.strerror}.") from error
 
 
-def _refuse(options: dict[str, object], reason: str) -> None:
+def _refuse(options: Mapping[str, object], reason: str) -> None:
     if given := [name for name, value in options.items() if value]:
         raise click.UsageError(f"{given[0]} {reason}.")
 
