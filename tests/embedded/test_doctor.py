@@ -1,6 +1,7 @@
 import asyncio
 
 import asyncpg
+import onnxruntime
 from sqlalchemy import make_url
 
 from citewell.cli.doctor import doctor
@@ -21,6 +22,19 @@ async def test_working_installation_passes_and_names_missing_models(services, da
     for line in ("ok Database PostgreSQL", "ok Migrations", "ok Redis", "ok File store", "is not downloaded"):
         assert line in report
     assert list((tmp_path / "files").iterdir()) == []
+
+
+async def test_a_gpu_that_the_models_cannot_use_is_pointed_out(services, database_url, tmp_path, monkeypatch, capsys):
+    settings = {"home": tmp_path, "database_url": database_url, "redis_url": services.redis_url}
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
+    assert "GPU" not in (await examine(capsys, **settings))[1]
+
+    (tmp_path / "nvidia-smi").touch(mode=0o755)
+
+    healthy, report = await examine(capsys, **settings)
+    assert healthy
+    assert "onnxruntime-gpu" in report
 
 
 async def test_every_broken_part_is_reported(tmp_path, refusing_address, capsys):

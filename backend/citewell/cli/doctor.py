@@ -26,6 +26,7 @@ from citewell.embedded.ollama_api import ollama_api
 from citewell.embedded.services import running_database, running_redis
 from citewell.files.store import FileStore
 from citewell.models.choices import Choice
+from citewell.models.gpu import has_gpu_build
 from citewell.models.manifest import cached_defaults
 from citewell.tools.operator_file import load_operator_file, operator_file_path
 from citewell.tools.shell import ENVIRONMENT
@@ -175,6 +176,9 @@ def _models(config: Config) -> Iterator[Finding]:
             yield Finding(Verdict.OK, "Model", name)
         else:
             yield Finding(Verdict.WARN, "Model", f"{name} is not downloaded. Start Citewell once with a network.")
+    if shutil.which("nvidia-smi") and not has_gpu_build():
+        advice = "For the models to use it, install 'onnxruntime-gpu[cuda,cudnn]' in place of onnxruntime."
+        yield Finding(Verdict.WARN, "GPU", f"This machine has an NVIDIA driver. {advice}")
 
 
 def _tools_file(config: Config) -> Iterator[Finding]:

@@ -10,9 +10,13 @@ _CUDA = "CUDAExecutionProvider"
 logger = logging.getLogger(__name__)
 
 
+def has_gpu_build() -> bool:
+    return _CUDA in onnxruntime.get_available_providers()
+
+
 def session_on_gpu(graph_file: Path) -> onnxruntime.InferenceSession | None:
     """None if there is no GPU that takes the model."""
-    if _CUDA not in onnxruntime.get_available_providers():
+    if not has_gpu_build():
         return None
     options = onnxruntime.SessionOptions()
     # So that the weights are widened once, when they are loaded.
@@ -32,7 +36,7 @@ def session_on_gpu(graph_file: Path) -> onnxruntime.InferenceSession | None:
 
 
 def with_float_products(graph_file: Path) -> bytes:
-    """The same weights, multiplied as floats. CUDA would hand each of the int8 products back to the CPU."""
+    """The same weights, multiplied as floats. The exporter's int8 operators are made for CPUs."""
     import onnx
     from onnx.helper import make_node
 
