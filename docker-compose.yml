@@ -33,7 +33,7 @@ services:
   postgres:
     image: pgvector/pgvector:pg18
     restart: unless-stopped
-    command: [postgres, -c, jit=off]
+    command: [postgres, -c, jit=off, -c, shared_buffers=256MB]
     shm_size: 256mb
     environment:
       POSTGRES_USER: citewell

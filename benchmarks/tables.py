@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from uuid import UUID, uuid4
 
 import numpy as np
-from sqlalchemy import insert
+from sqlalchemy import insert, text
 
 from citewell.core.config import Config
 from citewell.db.connection import Database
@@ -52,6 +52,8 @@ async def write(
     stored = {"file_key": "", "sha256": "", "size": 0, "status": "ready", "live_version": 1, "chunk_count": size}
     shares = (slice(start, start + size) for start in range(0, len(chunks), size))
     async with database.begin() as session:
+        # These batches are far larger than a document.
+        await session.execute(text("SET LOCAL work_mem = '256MB'"))
         rows = [{"id": id_, "name": str(id_), "collection_id": place, **stored} for id_, place in documents.items()]
         await session.execute(insert(Document), rows)
         await index.copy_chunks(

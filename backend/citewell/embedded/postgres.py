@@ -13,7 +13,7 @@ PACKAGES = ("postgresql 18.*", "pgvector >=0.8.1")
 _SOCKET = ".s.PGSQL.5432"
 # Written once into postgresql.conf, where an operator may change them.
 _SETTINGS = {
-    "shared_buffers": "64MB",
+    "shared_buffers": "256MB",  # Taken only as the database grows. Holds the HNSW index of 100,000 chunks.
     "work_mem": "8MB",
     "jit": "off",  # Compiling a search costs more than running it.
     "io_method": "sync",  # Saves three processes.

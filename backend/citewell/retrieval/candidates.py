@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from sqlalchemy import Float, and_, cast, func, null, select
+from sqlalchemy import Float, Select, and_, bindparam, cast, func, null, select
 
 from citewell.db.connection import Database
 from citewell.db.index_tables import Chunk, ChunkEmbedding
@@ -14,7 +15,7 @@ from citewell.retrieval.evidence import Hit, Query
 from citewell.retrieval.fusion import Ranking, fuse_by_rank
 from citewell.retrieval.keywords import KeywordMatches, query_terms
 from citewell.retrieval.literals import Literals
-from citewell.retrieval.vectors import Probe, VectorMatches
+from citewell.retrieval.vectors import IN_GENERATION, Probe, VectorMatches, distance
 from citewell.retrieval.word_shares import WordShares, is_foreign
 
 
@@ -73,18 +74,9 @@ async def _load(
     """In the order given, without any that were deleted or hidden since the search."""
     if not chunk_ids:
         return []
-    statement = (
-        select(Chunk, Document.name, Document.live_version, func.tsvector_to_array(Chunk.terms))
-        .join(Document)
-        .where(Chunk.id == func.any(list(chunk_ids)), scope.shows_document())
-        .add_columns(-probe.distance() if probe else cast(null(), Float))
-    )
-    if probe:
-        statement = statement.outerjoin(
-            ChunkEmbedding, and_(ChunkEmbedding.chunk_id == Chunk.id, probe.in_generation())
-        )
+    parameters = {"ids": list(chunk_ids), **(probe.parameters() if probe else {})}
     async with database.session() as session:
-        rows = (await session.execute(statement)).all()
+        rows = (await session.execute(_hits_query(scope, with_similarity=probe is not None), parameters)).all()
 
     asked, shares = query_terms(query.text), WordShares(query, lambda term: rarities.get(term, 0.0))
     hits = {
@@ -106,6 +98,19 @@ async def _load(
         for chunk, name, version, terms, similarity in rows
     }
     return [hits[chunk_id] for chunk_id in chunk_ids if chunk_id in hits]
+
+
+@lru_cache(maxsize=256)
+def _hits_query(scope: AccessScope, *, with_similarity: bool) -> Select[Chunk, str, int | None, list[str], float]:
+    similarity = -distance() if with_similarity else cast(null(), Float)
+    query = (
+        select(Chunk, Document.name, Document.live_version, func.tsvector_to_array(Chunk.terms), similarity)
+        .join(Document)
+        .where(Chunk.id == func.any(bindparam("ids")), scope.shows_document())
+    )
+    if with_similarity:
+        return query.outerjoin(ChunkEmbedding, and_(ChunkEmbedding.chunk_id == Chunk.id, IN_GENERATION))
+    return query
 
 
 def _coverage(held: set[str], asked: list[str], rarities: dict[str, float]) -> float:

@@ -6,7 +6,19 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import ColumnElement, Float, Select, SQLColumnExpression, any_, bindparam, cast, func, literal, select
+from sqlalchemy import (
+    ARRAY,
+    REAL,
+    ColumnElement,
+    Float,
+    Select,
+    SQLColumnExpression,
+    any_,
+    bindparam,
+    cast,
+    func,
+    select,
+)
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import SetupError, UnavailableError
@@ -34,6 +46,7 @@ _TUNE_PLANNER = select(
     func.set_config("jit", "off", True),
     func.set_config("max_parallel_workers_per_gather", "0", True),
 )
+IN_GENERATION = ChunkEmbedding.generation_id == bindparam("generation")
 
 _Way = Literal["graph", "every vector", "by document"]
 
@@ -45,11 +58,9 @@ class Probe:
     generation: IndexGeneration
     vector: Vectors
 
-    def in_generation(self) -> ColumnElement[bool]:
-        return ChunkEmbedding.generation_id == self.generation.id
-
-    def distance(self) -> ColumnElement[float]:
-        return _distance(ChunkEmbedding.embedding, literal(self.vector.tolist(), HALFVEC()))
+    def parameters(self) -> dict[str, Any]:
+        """For a statement that uses `IN_GENERATION` and `distance`."""
+        return {"generation": self.generation.id, "vector": self.vector.tolist()}
 
 
 @dataclass(frozen=True)
@@ -81,14 +92,14 @@ async def search_vectors(
 
 async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:
     async def closest(way: _Way, count: int) -> list[int]:
-        query = _closest_query(scope, probe.generation.id, probe.generation.dimensions, way, count)
-        rows = await session.execute(query, {"vector": probe.vector.tolist()})
+        query = _closest_query(scope, probe.generation.dimensions, way, count)
+        rows = await session.execute(query, probe.parameters())
         # An iterative scan returns rows slightly out of order.
         return [chunk_id for _, chunk_id in sorted(rows.all())]
 
     visible = (await index.term_counts(session, [ALL_CHUNKS], scope))[ALL_CHUNKS]
     await session.execute(_TUNE_PLANNER)
-    if visible > index.EXACT_SCAN_LIMIT and await index.has_hnsw(session, probe.generation):
+    if visible > index.EXACT_SCAN_LIMIT:
         # Among hidden chunks the walk meets visible ones out of order, so it goes on until it has a full list of them.
         wanted = max(limit, _EF_SEARCH)
         found = await closest("graph", wanted)
@@ -99,28 +110,27 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
 
 
 @lru_cache(maxsize=256)
-def _closest_query(
-    scope: AccessScope, generation_id: int, dimensions: int, way: _Way, limit: int
-) -> Select[float, int]:
+def _closest_query(scope: AccessScope, dimensions: int, way: _Way, limit: int) -> Select[float, int]:
     embedding: SQLColumnExpression[Any] = ChunkEmbedding.embedding
     shown: ColumnElement[bool] = Chunk.document_id.in_(scope.document_ids())
     if way == "graph":
         # Only this expression is indexed, so the planner cannot turn an exact scan into an approximate one.
+        # Until the index is built, this way is exact too.
         embedding = cast(embedding, HALFVEC(dimensions))
     elif way == "by document":
         # The planner cannot tell how small the open collections are, and would read every vector. An array it expects
         # to be short.
         shown = Chunk.document_id == any_(func.array(scope.document_ids().scalar_subquery()))
-    distance = _distance(embedding, bindparam("vector", type_=HALFVEC())).label("distance")
+    labelled = distance(embedding).label("distance")
     return (
-        select(distance, ChunkEmbedding.chunk_id)
+        select(labelled, ChunkEmbedding.chunk_id)
         .join(Chunk)
-        .where(ChunkEmbedding.generation_id == generation_id, shown)
-        .order_by(distance)
+        .where(IN_GENERATION, shown)
+        .order_by(labelled)
         .limit(limit)
     )
 
 
-def _distance(embedding: SQLColumnExpression[Any], vector: ColumnElement[Any]) -> ColumnElement[float]:
+def distance(embedding: SQLColumnExpression[Any] = ChunkEmbedding.embedding) -> ColumnElement[float]:
     """The cosine, negated: all vectors have unit length."""
-    return embedding.op("<#>", return_type=Float)(cast(vector, HALFVEC()))
+    return embedding.op("<#>", return_type=Float)(cast(bindparam("vector", type_=ARRAY(REAL)), HALFVEC()))
