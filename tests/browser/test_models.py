@@ -1,6 +1,9 @@
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
+from citewell.models.manifest import MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER
 from tests.browser.actions import button, open_admin
 from tests.support.chat_server import scripted_chat
 from tests.support.embeddings import embedding_service
@@ -52,3 +55,17 @@ async def test_admin_tests_a_service_and_watches_the_index_switch_to_it(page, ad
         await expect(card.get_by_label("API key")).to_have_value("sk-0****cdef")
         release.set()
         await expect(page.get_by_role("heading", name="alpha-64")).to_be_visible()
+
+
+@pytest.mark.slow
+async def test_admin_chooses_the_multilingual_preset_in_one_step(page, models):
+    await asyncio.gather(models.embedder(MULTILINGUAL_EMBEDDER), models.reranker(MULTILINGUAL_RERANKER))
+    await open_admin(page, "/admin/models")
+    card = page.get_by_role("form", name="Languages")
+    await expect(card.get_by_role("status")).to_have_text("The English preset is chosen.")
+
+    await button(card, "Use the multilingual preset").click()
+
+    await expect(card.get_by_role("status")).to_have_text("The multilingual preset is chosen.")
+    for name, model in [("Embedding model", MULTILINGUAL_EMBEDDER), ("Reranker", MULTILINGUAL_RERANKER)]:
+        await expect(page.get_by_role("form", name=name).get_by_label("Model", exact=True)).to_have_value(model)

@@ -36,10 +36,16 @@ class SearchPresetForm(Shape, frozen=True, forbid_unknown_fields=True):
     name: SearchPreset
 
 
+class SearchModels(Shape, frozen=True):
+    embedding: ModelForm
+    rerank: ModelForm
+
+
 class Presets(Shape, frozen=True):
     chat: list[Preset]
     embedding: list[Preset]
     rerank: list[Preset]
+    search: dict[SearchPreset, SearchModels]
 
 
 class ChosenModels(Shape, frozen=True):
@@ -163,6 +169,7 @@ async def _chosen(backend: Backend) -> ChosenModels:
     chosen = await choices.read_all()
     forms = {role: choices.as_chat_form(choice) for role, choice in chosen.items()}
     searching = chosen.get("embedding", DEFAULT_EMBEDDING), chosen.get("rerank", DEFAULT_RERANKING)
+    pairs = {name: SearchModels(*map(backend.models.choices.as_form, pair)) for name, pair in SEARCH_PRESETS.items()}
     return ChosenModels(
         chat=forms.get("chat"),
         fallback=forms.get("fallback"),
@@ -171,6 +178,6 @@ async def _chosen(backend: Backend) -> ChosenModels:
         rerank=choices.as_form(searching[1]),
         proxy=await choices.proxy.masked(),
         index=await backend.embedding.index_state(),
-        presets=Presets(presets("chat"), presets("embedding"), presets("rerank")),
+        presets=Presets(presets("chat"), presets("embedding"), presets("rerank"), pairs),
         search_preset=next((name for name, pair in SEARCH_PRESETS.items() if pair == searching), None),
     )

@@ -11,6 +11,7 @@ import PageFrame from '@/design/PageFrame.vue'
 import IndexStatus from './IndexStatus.vue'
 import ModelCard from './ModelCard.vue'
 import ProxyCard from './ProxyCard.vue'
+import SearchPresetCard from './SearchPresetCard.vue'
 
 const CHAT_ROLES = ['chat', 'fallback', 'vision'] as const
 
@@ -57,6 +58,7 @@ const rerank = {
         :presets="chosen.presets.chat"
         v-bind="chat(role)"
       />
+      <SearchPresetCard :saved="chosen.searchPreset" :models="chosen.presets.search" @changed="reload" />
       <ModelCard name="embedding" :saved="chosen.embedding" :presets="chosen.presets.embedding" v-bind="embedding">
         <IndexStatus :index="chosen.index" :chosen="chosen.embedding.model" @changed="reload" />
       </ModelCard>
