@@ -90,7 +90,7 @@ async def test_a_question_is_asked_again_with_its_askers_access_and_collections(
 @pytest.mark.slow
 async def test_a_visitors_question_is_asked_again_within_the_widget(server, admin):
     await admin.upload("leave.md", LEAVE, "Help")
-    async with visitor(server, await add_widget(admin, collections=["Help"])) as client:
+    async with visitor(server, await add_widget(admin, collections=["Help"], allowsAnonymous=True)) as client:
         body(await rate(client, await client.ask(PARKING_QUESTION), "down"))
     for collection, status in (("Public", "open"), ("Help", "closed")):
         await admin.upload("parking.md", PARKING, collection)

@@ -8,7 +8,7 @@ from uuid import UUID
 
 import msgspec
 from sqlalchemy import ColumnElement, case, exists, func, select, true
-from sqlalchemy.dialects.postgresql import aggregate_order_by, array_agg
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import aliased
 
@@ -122,7 +122,7 @@ def _mentions(word: str) -> ColumnElement[bool]:
 
 async def _questions_of(session: AsyncSession, gap_ids: Sequence[UUID]) -> dict[UUID, list[AskedQuestion]]:
     def newest(column: Any, where: ColumnElement[bool]) -> Any:
-        return array_agg(aggregate_order_by(column, GapQuestion.created_at.desc())).filter(where)
+        return func.array_agg(aggregate_order_by(column, GapQuestion.created_at.desc())).filter(where)
 
     count, unanswered = func.count(), func.count().filter(GapAnswer.run_id.is_(None))
     order = unanswered == 0, count.desc(), func.min(GapQuestion.created_at)
