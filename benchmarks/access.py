@@ -7,18 +7,16 @@ from uuid import UUID, uuid4
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select, text, update
+from sqlalchemy import text, update
 
-from benchmarks.tables import database_in, scratch_folder, spread
+from benchmarks.tables import database_in, scratch_folder, spread, write
 from citewell.db.base import among
 from citewell.db.connection import Database
-from citewell.db.index_tables import Chunk, IndexGeneration
+from citewell.db.index_tables import IndexGeneration
 from citewell.db.knowledge_tables import Collection, Document
 from citewell.knowledge import index, postings
 from citewell.knowledge.access import AccessScope
 from citewell.models.protocols import Vectors
-from citewell.retrieval.evidence import Query
-from citewell.retrieval.keywords import search_keywords
 from citewell.retrieval.retriever import CHANNEL_DEPTH
 from citewell.retrieval.vectors import Probe, nearest
 
@@ -46,19 +44,13 @@ class Space:
         unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.asarray(unit.astype(np.float16), dtype=np.float32)
 
-    def words(self, count: int) -> list[str]:
-        """By Zipf's law, of 30,000, less the stop words."""
-        ranks = np.exp(self.random.uniform(np.log(10), np.log(30_000), count)).astype(int)
-        return [str(rank).translate(str.maketrans("0123456789", "bcfghjkmpz")) for rank in ranks]
-
 
 @dataclass(frozen=True)
 class Corpus:
     generation: IndexGeneration
     document_ids: list[UUID]
-    chunk_ids: NDArray[np.int64]
     vectors: Vectors
-    questions: list[tuple[str, Vectors]]
+    questions: list[Vectors]
 
 
 async def fill(database: Database, space: Space) -> Corpus:
@@ -66,20 +58,12 @@ async def fill(database: Database, space: Space) -> Corpus:
         session.add(Collection(id=OPEN, name="Open", visibility="private", group_ids=[READERS]))
         session.add(Collection(id=CLOSED, name="Closed", visibility="private", group_ids=[OTHERS]))
         generation = await index.ensure_generation(session, "made-up", DIMENSIONS)
-    ids, vectors = [uuid4() for _ in range(DOCUMENTS)], [space.near(each, CHUNKS_EACH) for each in range(DOCUMENTS)]
-    stored = {"file_key": "", "sha256": "", "size": 0, "status": "ready", "live_version": 1, "chunk_count": CHUNKS_EACH}
-    for document_id, its_vectors in zip(ids, vectors, strict=True):
-        passages = [space.words(30) for _ in range(CHUNKS_EACH)]
-        chunks = [index.NewChunk((), None, " ".join(words), words) for words in passages]
-        async with database.begin() as session:
-            session.add(Document(id=document_id, collection_id=OPEN, name=str(document_id), **stored))
-            await index.replace_chunks(session, document_id, generation.id, chunks, its_vectors)
+    vectors = np.concatenate([space.near(each, CHUNKS_EACH) for each in range(DOCUMENTS)])
+    chunks = [index.NewChunk((), None, "passage", [])] * len(vectors)
+    ids = await write(database, generation.id, [OPEN] * DOCUMENTS, chunks, vectors)
     await index.maintain(database)
-    async with database.session() as session:
-        chunk_ids = np.array((await session.scalars(select(Chunk.id).order_by(Chunk.id))).all())
-    asked_about = space.random.choice(DOCUMENTS, QUERIES)
-    questions = [(" ".join(space.words(5)), space.near(document, 1)[0]) for document in asked_about]
-    return Corpus(generation, ids, chunk_ids, np.concatenate(vectors), questions)
+    questions = [space.near(document, 1)[0] for document in space.random.choice(DOCUMENTS, QUERIES)]
+    return Corpus(generation, ids, vectors, questions)
 
 
 async def show_only(database: Database, ids: list[UUID], *, by_narrowing: bool) -> None:
@@ -94,24 +78,21 @@ async def show_only(database: Database, ids: list[UUID], *, by_narrowing: bool) 
 
 
 async def measure(database: Database, corpus: Corpus, label: str, visible: NDArray[np.int64]) -> float:
-    rows = np.isin(np.arange(len(corpus.chunk_ids)) // CHUNKS_EACH, visible)
-    chunk_ids, vectors = corpus.chunk_ids[rows], corpus.vectors[rows]
+    chunk_ids = np.flatnonzero(np.isin(np.arange(len(corpus.vectors)) // CHUNKS_EACH, visible))
+    vectors = corpus.vectors[chunk_ids]
     scans = text(f"SELECT pg_stat_get_xact_numscans('ix_chunk_embeddings_hnsw_{corpus.generation.id}'::regclass)")
-    recalls, walks, vector_seconds, keyword_seconds = [], 0, [], []
-    for words, vector in corpus.questions:
+    recalls, walks, seconds = [], 0, []
+    for vector in corpus.questions:
         async with database.session() as session:
             before, began = await session.scalar(scans), time.perf_counter()
             found = await nearest(session, Probe(corpus.generation, vector), READER, limit=CHANNEL_DEPTH)
-            vector_seconds.append(time.perf_counter() - began)
+            seconds.append(time.perf_counter() - began)
             walks += await session.scalar(scans) != before
-        began = time.perf_counter()
-        matches = await search_keywords(database, Query(words, words), READER, limit=CHANNEL_DEPTH)
-        keyword_seconds.append(time.perf_counter() - began)
-        if not np.isin([*found, *matches.scores], chunk_ids).all():
+        if not np.isin(found, chunk_ids).all():
             raise SystemExit(f"{label}: a hidden passage was found.")
         recalls.append(np.isin(chunk_ids[np.argsort(-(vectors @ vector))[:DEPTH]], found[:DEPTH]).mean())
     recall = float(np.mean(recalls))
-    figures = f"{walks} of {QUERIES} | {recall:.3f} | {spread(vector_seconds)} | {spread(keyword_seconds)}"
+    figures = f"{walks} of {QUERIES} | {recall:.3f} | {spread(seconds)}"
     print(f"| {label} | {figures} |", flush=True)
     return recall
 
@@ -129,7 +110,7 @@ async def run(database: Database) -> None:
         ("90%, by collection", shuffled[: DOCUMENTS * 9 // 10], False),
         ("All", shuffled, False),
     ]
-    print(f"| Visible | Used HNSW | Recall@{DEPTH} | Vectors, p50 / p95 | Keywords, p50 / p95 |\n|---|---|---|---|---|")
+    print(f"| Visible | Used HNSW | Recall@{DEPTH} | p50 / p95 |\n|---|---|---|---|")
     for label, visible, by_narrowing in cases:
         await show_only(database, [corpus.document_ids[each] for each in visible], by_narrowing=by_narrowing)
         recall = await measure(database, corpus, label, visible)

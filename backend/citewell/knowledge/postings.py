@@ -46,7 +46,8 @@ class Postings:
 
 async def read_postings(session: AsyncSession, terms: Sequence[str], scope: AccessScope) -> dict[str, Postings]:
     found = await session.execute(_postings_query(scope), {"terms": list(terms)})
-    return dict.fromkeys(terms, Postings.of()) | {term: Postings.of(*held) for term, *held in found}
+    held = {term: Postings.of(count, added, removed) for term, count, added, removed in found}
+    return dict.fromkeys(terms, Postings.of()) | held
 
 
 async def read_counts(session: AsyncSession, terms: Sequence[str], scope: AccessScope) -> dict[str, int]:

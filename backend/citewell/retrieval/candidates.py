@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import Float, Select, and_, bindparam, cast, func, null, select
 
@@ -101,7 +102,7 @@ async def _load(
 
 
 @lru_cache(maxsize=256)
-def _hits_query(scope: AccessScope, *, with_similarity: bool) -> Select[Chunk, str, int | None, list[str], float]:
+def _hits_query(scope: AccessScope, *, with_similarity: bool) -> Select[Chunk, str, Any, list[str], float]:
     similarity = -distance() if with_similarity else cast(null(), Float)
     query = (
         select(Chunk, Document.name, Document.live_version, func.tsvector_to_array(Chunk.terms), similarity)

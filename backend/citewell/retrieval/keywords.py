@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -24,7 +25,8 @@ K1, B = 1.2, 0.75
 MAX_TERMS = 64
 """Of a longer query, the rarest."""
 
-Ids, Scores = NDArray[np.int64], NDArray[np.float64]
+Ids = NDArray[np.int64]
+Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,12 @@ def query_terms(text: str) -> list[str]:
 async def search_keywords(database: Database, query: Query, scope: AccessScope, *, limit: int) -> KeywordMatches:
     terms, spellings = search_terms(query.expanded), Literals.of(query.text).spellings()
     async with database.session() as session:
-        scored, counts = terms, {}
+        scored, counts = terms, Counter[str]()
         if len(terms) > MAX_TERMS:
             counts = await term_counts(session, terms, scope)
             scored = sorted(filter(counts.get, terms), key=counts.__getitem__)[:MAX_TERMS]
         held = await read_postings(session, [ALL_CHUNKS, ALL_TERMS, *scored, *chain(*spellings)], scope)
-    chunks, frequencies = held[ALL_CHUNKS].count, counts | {term: held[term].count for term in scored}
+    chunks, frequencies = held[ALL_CHUNKS].count, dict(counts) | {term: held[term].count for term in scored}
     statistics = Statistics(chunks, held[ALL_TERMS].count / max(chunks, 1), frequencies)
     rarities = {term: statistics.rarity(term) for term in terms}
     if not (found := [(held[term], rarities[term]) for term in scored if held[term].count]):
