@@ -65,7 +65,7 @@ async def weigh_sentences(query: Query, readings: Sequence[Reading], reranker: R
 
 def _sentences_of(query: Query, readings: Sequence[Reading]) -> list[_Sentence]:
     asked_in = next(iter(possible_languages(query.text)), None)
-    held = []
+    held: list[tuple[Reading, Unit, set[str]]] = []
     for reading in readings:
         language = language_of(reading.text, before=asked_in)
         held += ((reading, unit, set(terms_in(_in_context(reading, unit), language))) for unit in reading.units)

@@ -46,7 +46,7 @@ async def _restem_document(database: Database, document_id: UUID) -> None:
                 await postings.settle(session)
 
 
-def _foreign_terms(document: DocumentTerms, rows: Sequence[Row[Any]]) -> dict[int, str]:
+def _foreign_terms(document: DocumentTerms, rows: Sequence[Row[int, list[str], str]]) -> dict[int, str]:
     terms = {}
     for chunk_id, heading, body in rows:
         passage = passage_text(heading, body)

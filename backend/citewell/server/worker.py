@@ -14,6 +14,7 @@ from citewell.evaluation.set_runs import RUN_JOB
 from citewell.ingestion.formats import check_format
 from citewell.ingestion.indexer import Indexer
 from citewell.ingestion.rebuilder import Rebuilder
+from citewell.jobs.runner import Handler
 from citewell.knowledge.generations import BUILD_JOB, DROP_JOB
 from citewell.knowledge.restemming import RESTEM_JOB, restem
 from citewell.runs.shortfalls import GROUP_JOB
@@ -26,7 +27,7 @@ async def working(backend: Backend) -> AsyncIterator[None]:
     followers = [backend.spreadsheets.follow, follow_ingestion]
     indexer = Indexer(backend.database, backend.files, backend.queue, backend.models, backend.parsers, followers)
     rebuilder = Rebuilder(backend.database, backend.queue, backend.models)
-    handlers = {
+    handlers: dict[str, Handler] = {
         "ingest": indexer.ingest,
         BUILD_JOB: rebuilder.build,
         DROP_JOB: rebuilder.drop,
