@@ -8,6 +8,7 @@ from playwright.async_api import expect
 from tests.browser.actions import LEAVE, LEAVE_QUESTION, ask, button, forgive, open_admin
 from tests.browser.test_accessibility import violations
 from tests.support.chat_server import scripted_chat
+from tests.support.embeddings import embedding_service
 from tests.support.server import body
 
 pytestmark = pytest.mark.slow
@@ -83,7 +84,7 @@ async def test_admin_fills_a_set_runs_it_and_applies_a_stricter_gate(page, admin
 
     await button(page, "Run the set").click()
     await button(dialog, "Run").click()
-    await expect(figure(main, "As expected")).to_contain_text("67%Likely 21%–94%")
+    await expect(figure(main, "As expected")).to_contain_text("67%2 of 3 · likely 21%–94%")
     missed = page.get_by_role("list", name="Answers").get_by_role("listitem")
     await expect(missed).to_have_text([re.compile("lacks the expected words.*staff portal", re.DOTALL)])
 
@@ -91,7 +92,7 @@ async def test_admin_fills_a_set_runs_it_and_applies_a_stricter_gate(page, admin
     await expect(strictness.get_by_role("img").get_by_text("This run")).to_be_visible()
     await expect(button(strictness, "Apply this threshold")).to_be_disabled()
     assert await violations(page) == []
-    await strictness.get_by_role("slider").press("End")
+    await strictness.get_by_role("slider").press("Home")
     await expect(figure(strictness, "Wrong answers").locator("dd")).to_have_text(["-1", "0"])
     await button(strictness, "Apply this threshold").click()
     await expect(page.get_by_text("The answer threshold is now")).to_be_visible()
@@ -179,3 +180,17 @@ async def test_a_chat_model_is_previewed_before_it_is_connected(page, admin, ser
         await button(panel, "Apply the change").click()
         await expect(button(card, "Preview without it")).to_be_visible()
         assert await server.backend.models.chat()
+
+
+async def test_a_search_preset_is_previewed_on_an_index_of_its_own(page, admin):
+    async with embedding_service() as service:
+        form = {"provider": "openai", "baseUrl": service.url, "model": "alpha-64", "apiKey": "sk-0123456789abcdef"}
+        body(await admin.put("/api/admin/ai/embedding", json=form))
+        await leave_set(admin)
+        await open_admin(page, "/admin/models")
+        panel = page.get_by_role("dialog", name="Which answers would change?")
+        await button(page, "Preview: English (default)").click()
+        await button(panel, "Start the preview").click()
+        await expect(figure(panel, "Embedding model")).to_contain_text("MiniLM")
+        await expect(figure(panel, "Worse").locator("dd").first).to_have_text("0")
+        assert body(await admin.get("/api/admin/ai"))["embedding"]["model"] == "alpha-64"

@@ -173,6 +173,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/ai/search-preset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * ChooseSearchPreset
+         * @description Chooses the embedding model and the reranker together. Nothing changes unless both work.
+         */
+        put: operations["chooseSearchPreset"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/checklist": {
         parameters: {
             query?: never;
@@ -2853,6 +2873,8 @@ export interface components {
             presets: components["schemas"]["Presets"];
             proxy: string | null;
             rerank: components["schemas"]["ModelForm"];
+            /** @enum {null|string} */
+            searchPreset: "english" | "multilingual" | null;
             vision: components["schemas"]["ChatForm"] | null;
         };
         /** ChunkInfo */
@@ -3179,7 +3201,7 @@ export interface components {
             relevance: number | null;
             relevanceNeeded: number;
             /** @enum {string} */
-            rule: "unknown_code" | "off_topic" | "record" | "confidence" | "shared_words" | "needs_every_row";
+            rule: "unknown_code" | "off_topic" | "heading" | "record" | "confidence" | "shared_words" | "needs_every_row";
             runnersUp: components["schemas"]["WeighedQuote"][];
             threshold: number;
             unknownCode: string | null;
@@ -3984,6 +4006,9 @@ export interface components {
             chat: components["schemas"]["Preset"][];
             embedding: components["schemas"]["Preset"][];
             rerank: components["schemas"]["Preset"][];
+            search: {
+                [key: string]: components["schemas"]["SearchModels"];
+            };
         };
         /** PreviewedOperation */
         PreviewedOperation: {
@@ -4254,6 +4279,16 @@ export interface components {
             page: number | null;
             score: number;
             text: string;
+        };
+        /** SearchModels */
+        SearchModels: {
+            embedding: components["schemas"]["ModelForm"];
+            rerank: components["schemas"]["ModelForm"];
+        };
+        /** SearchPresetForm */
+        SearchPresetForm: {
+            /** @enum {string} */
+            name: "english" | "multilingual";
         };
         /** SearchResult */
         SearchResult: {
@@ -5285,6 +5320,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Trial"];
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    chooseSearchPreset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SearchPresetForm"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChosenModels"];
                 };
             };
             /** @description Bad request syntax or unsupported method */

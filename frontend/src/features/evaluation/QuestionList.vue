@@ -69,7 +69,7 @@ function remove({ id: question, question: text }: SetQuestion) {
       <NButton class="last" @click="importing = true"
         ><template #icon><Upload /></template>{{ t('evaluation.import.action') }}</NButton
       >
-      <template v-if="listing.page?.total">
+      <div v-if="listing.page?.total" class="row">
         <NButton
           v-for="(name, format) in FORMATS"
           :key="format"
@@ -80,7 +80,7 @@ function remove({ id: question, question: text }: SetQuestion) {
           :href="appPath(`/api/admin/evaluation/sets/${id}/export?format=${format}`)"
           ><template #icon><Download /></template>{{ name }}</NButton
         >
-      </template>
+      </div>
     </div>
     <PagedList :label="t('evaluation.questions.title')" :listing>
       <template #default="{ item }">

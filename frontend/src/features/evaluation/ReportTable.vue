@@ -26,7 +26,9 @@ const rows = computed(() =>
       was: before?.[part],
       isKind: false,
     })),
-    ...Object.entries(report.kinds).map(([name, tally]) => ({ name, tally, was: before?.kinds[name], isKind: true })),
+    ...Object.entries(report.kinds)
+      .sort(([one], [other]) => one.localeCompare(other))
+      .map(([name, tally]) => ({ name, tally, was: before?.kinds[name], isKind: true })),
   ].filter(({ tally }) => tally.questions),
 )
 </script>
@@ -81,5 +83,16 @@ section {
 }
 td p {
   white-space: nowrap;
+}
+.tag {
+  display: inline-block;
+  overflow-wrap: anywhere;
+  white-space: normal;
+}
+@media (max-width: 500px) {
+  .card td,
+  .card th + th {
+    padding-inline-start: 0;
+  }
 }
 </style>

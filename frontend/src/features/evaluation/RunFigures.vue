@@ -23,12 +23,19 @@ const cards = computed(() => {
     }))
   }
   const { passed, overall, answerable, latency } = report
-  const rates = Object.entries({ passed, wrong: overall.wrong, missed: answerable.refused })
+  const rates = [
+    ['passed', passed, overall],
+    ['wrong', overall.wrong, overall],
+    ['missed', answerable.refused, answerable],
+  ] as const
   return [
-    ...rates.map(([key, rate]) => ({
+    ...rates.map(([key, rate, { questions }]) => ({
       name: t(`evaluation.report.cards.${key}`),
       value: percent(rate.share),
-      note: rate.share === null ? '' : t('evaluation.report.likely', { range: range(rate) }),
+      note:
+        rate.share === null
+          ? ''
+          : t('evaluation.report.likely', { count: n(rate.count), total: n(questions), range: range(rate) }),
     })),
     {
       name: t('dashboard.figures.latency'),

@@ -39,6 +39,9 @@ const {
   return curve
 })
 const point = computed(() => curve.value!.points[chosen.value]!)
+// The slider runs the way of the plot, and the points the other way.
+const mirrored = (place: number) => curve.value!.points.length - 1 - place
+const leniency = computed({ get: () => mirrored(chosen.value), set: (place) => (chosen.value = mirrored(place)) })
 const exact = (threshold: number) => n(threshold, { maximumSignificantDigits: 15 })
 const gain = (count: (typeof COUNTS)[number]) => point.value[count] - curve.value!.points[own.value]![count]
 
@@ -63,14 +66,14 @@ const { busy, problem, submit } = useSubmission(async () => {
       <div class="controls stack">
         <FormField v-slot="{ input }" :label="t('evaluation.curve.threshold', { threshold: exact(point.threshold) })">
           <input
-            v-model.number="chosen"
+            v-model.number="leniency"
             v-bind="input"
             type="range"
             :max="curve.points.length - 1"
             :aria-valuetext="exact(point.threshold)"
           />
           <p class="ends row muted small">
-            <span>{{ t('evaluation.curve.lenient') }}</span><span>{{ t('evaluation.curve.strict') }}</span>
+            <span>{{ t('evaluation.curve.strict') }}</span><span>{{ t('evaluation.curve.lenient') }}</span>
           </p>
         </FormField>
         <dl class="divided" aria-live="polite">

@@ -12,6 +12,7 @@ import PreviewPanel from '@/features/evaluation/PreviewPanel.vue'
 const props = defineProps<{
   name: 'chat' | 'fallback' | 'vision' | 'embedding' | 'rerank'
   saved?: ChatForm | null
+  defaultModel?: string
   presets: Preset[]
   save: (form: ChatForm) => Promise<void>
   restore: () => Promise<void>
@@ -28,6 +29,7 @@ const hasDefault = computed(() => props.name === 'embedding' || props.name === '
 const previewing = ref(false)
 const isEdited = computed(() => JSON.stringify(draft.value) !== JSON.stringify(props.saved))
 // With nothing edited, the only change on offer is the way back.
+const isDefault = computed(() => props.saved?.provider === 'local' && props.saved.model === props.defaultModel)
 const previewText = computed(() => (isEdited.value ? 'action' : hasDefault.value ? 'ofDefault' : 'ofRemoval'))
 const isOwnOllama = computed(
   () => props.saved?.provider === 'ollama' && !props.saved.baseUrl && draft.value?.provider === 'ollama',
@@ -146,9 +148,12 @@ function run(action: keyof typeof actions) {
         }}</NButton>
         <NButton v-else quaternary @click="showSaved">{{ t('common.cancel') }}</NButton>
         <NButton :loading="busy && running === 'test'" @click="run('test')">{{ t('models.test') }}</NButton>
-        <NButton v-if="hasDefault || name === 'chat'" :disabled="!draft.model" @click="previewing = true">{{
-          t(`evaluation.preview.${previewText}`)
-        }}</NButton>
+        <NButton
+          v-if="(hasDefault || name === 'chat') && (isEdited || !isDefault)"
+          :disabled="!draft.model"
+          @click="previewing = true"
+          >{{ t(`evaluation.preview.${previewText}`) }}</NButton
+        >
         <NButton type="primary" attr-type="submit" :loading="busy && running === 'save'">{{
           t('common.save')
         }}</NButton>

@@ -41,6 +41,7 @@ function source({ chunkId }: WeighedQuote) {
         {{ t(gate.isAnswered ? 'playground.answered' : 'playground.refused') }}
       </h2>
       <p>{{ reason }}</p>
+      <p v-if="gate.rule === 'shared_words'" class="muted">{{ t('playground.withoutReader') }}</p>
     </div>
     <p v-if="gate.passagesForModel !== null" class="row muted">
       <Info />{{ t('playground.withModel', gate.passagesForModel) }}

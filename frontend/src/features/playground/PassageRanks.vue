@@ -19,6 +19,14 @@ const place = usePlace()
 const order = ref<(typeof STAGES)[number]>('final')
 const opened = shallowRef<TracedPassage['hit']>()
 
+// The gate's threshold lies among the reranker's smallest scores, which must not all read as 0.000.
+const written = (score: number) =>
+  n(
+    score,
+    score > 0 && score < 0.01
+      ? { maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 3, maximumFractionDigits: 3 },
+  )
 const rank = (passage: TracedPassage) => passage[order.value]?.rank ?? Number.MAX_SAFE_INTEGER
 const passages = computed(() => [...props.explanation.passages].sort((one, other) => rank(one) - rank(other)))
 const isQuoted = ({ hit }: TracedPassage) =>
@@ -51,7 +59,7 @@ const isQuoted = ({ hit }: TracedPassage) =>
             <template v-if="passage[stage]">
               <span class="rank" :class="{ first: passage[stage].rank === 1 }">{{ n(passage[stage].rank) }}</span>
               <p v-if="passage[stage].score !== null" class="muted small">
-                {{ n(passage[stage].score, { minimumFractionDigits: 3, maximumFractionDigits: 3 }) }}
+                {{ written(passage[stage].score) }}
               </p>
             </template>
             <p v-else class="muted small">{{ t(`playground.stages.${stage}.none`) }}</p>

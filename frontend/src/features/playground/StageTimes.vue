@@ -20,7 +20,9 @@ const { t, n } = useI18n()
       <p class="eyebrow">{{ t(`portal.stages.name.${stage}`) }}</p>
       <p class="time">{{ n(durationMs ?? 0, { style: 'unit', unit: 'millisecond' }) }}</p>
       <p v-if="detail" class="small" :class="status === 'failed' ? 'danger' : 'warning'">{{ detail }}</p>
-      <p v-else-if="typeof count === 'number'" class="muted small">{{ t('portal.stages.passages', count) }}</p>
+      <p v-else-if="typeof count === 'number' && stage !== 'read'" class="muted small">
+        {{ t('portal.stages.passages', count) }}
+      </p>
     </li>
   </ol>
 </template>

@@ -5,12 +5,13 @@ export function reasonOf({ gate, passages }: Explanation): string {
   if (!passages.length) return 'nothingFound'
   switch (gate.rule) {
     case 'confidence':
+    case 'shared_words':
       if (gate.confidence === null) return 'nothingToQuote'
       return gate.isAnswered ? 'sure' : 'unsure'
     case 'off_topic':
       return gate.relevance === null ? 'fewWords' : 'offTopic'
-    case 'shared_words':
-      return gate.isAnswered ? 'sharedWords' : 'fewWords'
+    case 'heading':
+      return 'heading'
     case 'record':
       return 'record'
     case 'unknown_code':

@@ -198,8 +198,10 @@ footer .row {
   flex-wrap: wrap;
   justify-content: end;
 }
-footer .grow {
-  flex-basis: auto;
+@media (max-width: 500px) {
+  footer .grow {
+    flex-basis: 100%;
+  }
 }
 footer {
   position: sticky;
