@@ -54,9 +54,9 @@ const rows = computed(() =>
             <td v-for="verdict in verdicts" :key="verdict">
               <template v-if="verdict === 'right' && tally === report.unanswerable">–</template>
               <template v-else>
-                <span v-if="was && was[verdict].count !== tally[verdict].count" class="muted"
-                  >{{ percent(was[verdict].share) }} →
-                </span>
+                <span v-if="was && was[verdict].count !== tally[verdict].count" class="muted">{{
+                  `${percent(was[verdict].share)} → `
+                }}</span>
                 <span class="share">{{ percent(tally[verdict].share) }}</span>
                 <p class="muted small">{{ range(tally[verdict]) }}</p>
               </template>

@@ -59,10 +59,22 @@ const rerank = {
         v-bind="chat(role)"
       />
       <SearchPresetCard :saved="chosen.searchPreset" :models="chosen.presets.search" @changed="reload" />
-      <ModelCard name="embedding" :saved="chosen.embedding" :presets="chosen.presets.embedding" v-bind="embedding">
+      <ModelCard
+        name="embedding"
+        :saved="chosen.embedding"
+        :default-model="chosen.presets.search.english?.embedding.model"
+        :presets="chosen.presets.embedding"
+        v-bind="embedding"
+      >
         <IndexStatus :index="chosen.index" :chosen="chosen.embedding.model" @changed="reload" />
       </ModelCard>
-      <ModelCard name="rerank" :saved="chosen.rerank" :presets="chosen.presets.rerank" v-bind="rerank" />
+      <ModelCard
+        name="rerank"
+        :saved="chosen.rerank"
+        :default-model="chosen.presets.search.english?.rerank.model"
+        :presets="chosen.presets.rerank"
+        v-bind="rerank"
+      />
       <ProxyCard :saved="chosen.proxy" @changed="reload" />
     </template>
     <LoadState v-else :error="error" @retry="reload" />
