@@ -72,7 +72,7 @@ function apply() {
       <SelectField
         v-model="chosen"
         :label="t('evaluation.preview.set')"
-        :hint="t('embedding' in proposal ? 'evaluation.preview.embeddingHint' : 'evaluation.preview.setHint')"
+        :hint="t(proposal.embedding !== undefined ? 'evaluation.preview.embeddingHint' : 'evaluation.preview.setHint')"
         :options="sets.map(({ id, name }) => ({ value: id, label: name }))"
       />
       <ProblemNote :text="problem" />

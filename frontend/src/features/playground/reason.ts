@@ -1,6 +1,6 @@
 import type { Explanation } from './shapes'
 
-/** Names the text under `playground.rules` that says why the gate decided as it did. */
+/** Names the text that says why the gate decided as it did. */
 export function reasonOf({ gate, passages }: Explanation): string {
   if (!passages.length) return 'nothingFound'
   switch (gate.rule) {
