@@ -7,7 +7,7 @@ from sqlalchemy import select, text, update
 from citewell.db.index_tables import Chunk, ChunkEmbedding, IndexGeneration
 from citewell.knowledge import index
 from citewell.knowledge.access import AccessScope
-from citewell.retrieval.vectors import Probe, nearest
+from citewell.retrieval.vectors import Probe, is_still_improving, nearest
 
 EAST = np.eye(8)[0]
 
@@ -47,6 +47,13 @@ async def test_far_visible_chunks_are_found_behind_near_hidden_ones(database, sh
     for exact_scan_limit, walks_graph in [(1_000, False), (5, True)]:
         monkeypatch.setattr(index, "EXACT_SCAN_LIMIT", exact_scan_limit)
         assert await search(database, 10) == (exact_order(far, 10), walks_graph)
+
+
+def test_a_walk_goes_farther_only_if_several_of_its_best_came_late():
+    in_order = [(place / 200, place) for place in range(200)]
+    assert not is_still_improving(in_order)
+    assert not is_still_improving(in_order[1:] + in_order[:1])
+    assert is_still_improving(in_order[5:] + in_order[:5])
 
 
 async def test_the_graph_is_built_only_once_the_corpus_needs_it(database, shelf, monkeypatch):

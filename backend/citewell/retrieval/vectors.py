@@ -34,6 +34,7 @@ from citewell.retrieval.fusion import Ranking
 logger = logging.getLogger(__name__)
 
 _EF_SEARCH = 200
+_BEST, _LATECOMERS, _FARTHER = 20, 3, 3
 _FEW_CHUNKS = 5_000
 _FOREIGN_WEIGHT = 0.05
 """In a language that the embedder does not know, its order only breaks near ties and fills empty places."""
@@ -49,6 +50,8 @@ _TUNE_PLANNER = select(
 IN_GENERATION = ChunkEmbedding.generation_id == bindparam("generation")
 
 _Way = Literal["graph", "every vector", "by document"]
+Found = list[tuple[float, int]]
+"""Distances and chunks, in the order that the scan met them."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +94,9 @@ async def search_vectors(
 
 
 async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, limit: int) -> list[int]:
-    async def closest(way: _Way, count: int) -> list[int]:
+    async def closest(way: _Way, count: int) -> Found:
         query = _closest_query(scope, probe.generation.dimensions, way, count)
-        rows = await session.execute(query, probe.parameters())
-        # An iterative scan returns rows slightly out of order.
-        return [chunk_id for _, chunk_id in sorted(rows.all())]
+        return [(away, chunk_id) for away, chunk_id in await session.execute(query, probe.parameters())]
 
     visible = (await index.term_counts(session, [ALL_CHUNKS], scope))[ALL_CHUNKS]
     await session.execute(_TUNE_PLANNER)
@@ -105,8 +106,16 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
         found = await closest("graph", wanted)
         # It gives up when it meets little but hidden chunks.
         if len(found) == wanted:
-            return found[:limit]
-    return await closest("by document" if visible <= _FEW_CHUNKS else "every vector", limit)
+            if is_still_improving(found):
+                found = await closest("graph", wanted * _FARTHER)
+            return [chunk_id for _, chunk_id in sorted(found)[:limit]]
+    found = await closest("by document" if visible <= _FEW_CHUNKS else "every vector", limit)
+    return [chunk_id for _, chunk_id in sorted(found)]
+
+
+def is_still_improving(found: Found) -> bool:
+    """Whether a walk met several of its best late, as it does when all that lies near the question is hidden."""
+    return len(set(sorted(found)[:_BEST]) - set(found[:_BEST])) >= _LATECOMERS
 
 
 @lru_cache(maxsize=256)
