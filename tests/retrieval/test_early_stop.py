@@ -16,9 +16,10 @@ ROOMS = [f"Room {number} has a kettle." for number in range(15)]
         ("How much annual leave do staff get?", True, 0.001, 4),
         ("How much annual leave do staff get?", False, 0.001, 16),
         ("How much annual leave do staff get?", True, 1.0, 16),
+        ("Can I boil water in a room?", True, 0.001, 10),
         ("Who won the cup final?", True, 0.001, 16),
     ],
-    ids=["a clear winner", "a search", "a winner that the gate would refuse", "no winner"],
+    ids=["a clear winner", "a search", "a winner that the gate would refuse", "a fair one", "no winner"],
 )
 async def test_only_a_clear_winner_for_one_quote_ends_the_reranking(asker, question, for_one_quote, gate, judged):
     await asker.add([*ROOMS, LEAVE])

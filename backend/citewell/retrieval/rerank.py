@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 _WEIGHT = 2.0
 """As much as both channels together, but not the last word: on some collections its order is worse than theirs."""
 
-_ENOUGH = ((4, 0.9), (6, 0.5), (8, 0.25), (10, 0.08), (14, 0.0))
+_ENOUGH = ((4, 0.97), (10, 0.0))
 """After this many of 20 candidates, one this relevant ends the judging. The further down, the rarer a better one is."""
 
 
