@@ -24,7 +24,7 @@ from citewell.knowledge.terms import passage_text
 from citewell.models.manifest import DEFAULT_MODELS
 from citewell.retrieval.retriever import CHANNEL_DEPTH
 
-_READ = 4
+_READ = 3
 """The most passages that Citewell reads for an answer."""
 _WARM_UP = "Who looks after new staff in their first week?"
 

@@ -66,6 +66,25 @@ async def test_a_missing_fact_is_refused_with_the_nearest_passages(admin):
     assert off_topic["outcome"] == "not_found"
 
 
+async def test_a_number_of_another_kind_is_not_passed_off_as_the_one_asked_for(admin):
+    await admin.upload("invoice.txt", "Invoice from Inkwell Ltd\n\nInvoice number: 20417\n\nTotal due: 310 euros")
+
+    assert "20417" in (await admin.ask("What is the invoice number?"))["answer"]
+    assert (await admin.ask("What is the VAT number on the Inkwell invoice?"))["outcome"] == "not_found"
+
+
+async def test_two_passages_that_answer_equally_well_are_both_quoted_but_not_a_neighbour(admin):
+    await admin.upload("leave.md", "# Leave\n\nAward leave expires after one year.")
+    await admin.upload("portal.md", "# Portal\n\nAward leave expires after 26 pay periods.")
+    await admin.upload("hours.md", "# Oslo\n\nThe office opens at 8.\n\n# Lisbon\n\nThe office opens at 10.")
+
+    both = await admin.ask("When does my award leave expire?")
+    one = await admin.ask("when does the oslo office open")
+
+    assert {citation["document"] for citation in both["citations"]} == {"leave.md", "portal.md"}
+    assert [citation["quote"] for citation in one["citations"]] == ["The office opens at 8."]
+
+
 @pytest.mark.parametrize("name", CATALOGUES)
 async def test_a_code_finds_its_own_record_and_never_a_neighbours(admin, name):
     await admin.upload(name, CATALOGUES[name])

@@ -97,6 +97,24 @@ def excerpt_around(text: str, units: Sequence[Unit], span: Range) -> Excerpt:
     return _shortened(text, units[first], span)
 
 
+def stretched(excerpt: Excerpt, units: Sequence[Unit], place: Range) -> Excerpt:
+    """As far as `place`, if that fits. Never over a table, where the next row is about something else."""
+    other = excerpt_around(excerpt.text, units, place)
+    start, end = min(excerpt.units[0].start, other.units[0].start), max(excerpt.units[-1].end, other.units[-1].end)
+    wider = replace(excerpt, units=[unit for unit in units if unit.start < end and start < unit.end])
+    return wider if all(unit.kind != "row" for unit in wider.units) and _fits(wider) else excerpt
+
+
+def narrowed(excerpt: Excerpt) -> Excerpt:
+    """As it was before it was stretched."""
+    return excerpt_around(excerpt.text, excerpt.units, excerpt.span) if excerpt.span else excerpt
+
+
+def fit_together(excerpts: Sequence[Excerpt]) -> bool:
+    """In one answer, each with its marker."""
+    return sum(len(excerpt.markdown("[1]").split()) for excerpt in excerpts) <= _MAX_WORDS + 1
+
+
 def excerpt_of(text: str, units: Sequence[Unit], span: Range | None = None) -> Excerpt:
     """As many of the units as fit."""
     for count in range(len(units), 0, -1):

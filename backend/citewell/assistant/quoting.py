@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewell.assistant.excerpts import escape
 from citewell.assistant.headings import under_the_question
 from citewell.assistant.judgement import Candidate, Judgement
-from citewell.assistant.judging import weigh_quotes
+from citewell.assistant.judging import to_quote, weigh_quotes
 from citewell.assistant.not_found import nearest_in, not_found
 from citewell.assistant.records import look_up, look_up_row, readings_of, respell
 from citewell.assistant.sentences_alone import beyond_the_reader, weigh_sentences
@@ -83,7 +83,7 @@ class QuotingAnswerer:
         others = await weigh_sentences(query, unread, await self._models.reranker() if evidence.reranker else None)
         if others and not (read and read[0].confidence >= others[0].confidence):
             return Judgement("shared_words", threshold, [(others[0].hit, others[0].excerpt)], others)
-        return Judgement("confidence", threshold, [(best.hit, best.excerpt) for best in read[:1]], read)
+        return Judgement("confidence", threshold, to_quote(query.text, read), read)
 
 
 def reply_to(evidence: Evidence, judgement: Judgement) -> Reply:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from citewell.assistant.excerpts import Excerpt, excerpt_around, excerpt_of
+from citewell.assistant.excerpts import Excerpt, excerpt_around, excerpt_of, stretched
 from citewell.assistant.layout import Range, Unit, cells_of
 from citewell.knowledge.terms import passage_text
 from citewell.retrieval.evidence import Hit
@@ -45,6 +45,13 @@ class Reading:
         if self.is_record and len((whole := excerpt_of(self.hit.text, self.units, span)).units) == len(self.units):
             return whole
         return excerpt_around(self.hit.text, self.units, span)
+
+    def with_rivals(self, excerpt: Excerpt, rivals: Sequence[int]) -> Excerpt:
+        """Where the reader wavers between sentences, the asker gets them all. `rivals` are offsets in `body`."""
+        for rival in rivals:
+            if place := self.in_passage(rival, rival + 1):
+                excerpt = stretched(excerpt, self.units, place)
+        return excerpt
 
     def _add_row(self, row: Unit) -> None:
         separator = ""

@@ -28,6 +28,8 @@ class Span:
     end: int
     score: float
     """The span's logits less those of "no answer"."""
+    rivals: tuple[int, ...] = ()
+    """Where other answers begin that it finds nearly as likely, the likeliest first."""
 
 
 class Embedder(Protocol):

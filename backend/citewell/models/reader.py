@@ -14,6 +14,7 @@ from citewell.models.score_cache import cached
 _MAX_QUESTION_TOKENS = 64
 _MAX_SPAN_TOKENS = 40
 _WINDOW_OVERLAP = 96
+_RIVAL_LOGITS = 5.5
 _NOTHING = Span(0, 0, -100.0)
 
 
@@ -53,7 +54,7 @@ class LocalReader:
             start, end = window[0][0], window[-1][1]
             span = self._best_span(self._graph.tokenizer.encode(question, title + passage[start:end]), len(title))
             if span.score > best.score:
-                best = Span(start + span.start, start + span.end, span.score)
+                best = Span(start + span.start, start + span.end, span.score, tuple(start + at for at in span.rivals))
             if first + width >= len(offsets):
                 break
         return best
@@ -70,5 +71,8 @@ class LocalReader:
         lengths = inside[None, :] - inside[:, None]
         scores[(lengths < 0) | (lengths >= _MAX_SPAN_TOKENS)] = -np.inf
         first, last = np.unravel_index(scores.argmax(), scores.shape)
+        behind = scores[first, last] - scores.max(axis=1)
+        rivals = tuple(offsets[inside[at]][0] for at in behind.argsort() if at != first and behind[at] < _RIVAL_LOGITS)
         # The first token's logits stand for "no answer".
-        return Span(offsets[inside[first]][0], offsets[inside[last]][1], float(scores[first, last] - logits[0].sum()))
+        score = float(scores[first, last] - logits[0].sum())
+        return Span(offsets[inside[first]][0], offsets[inside[last]][1], score, rivals)
