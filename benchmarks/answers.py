@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from benchmarks.chat_gate import gate_table
-from benchmarks.questions import Question, first_of_each_kind, load, shown_text
+from benchmarks.questions import Question, first_of_each_kind, load, shown_text, staff_questions
 from benchmarks.server import Server, TimedAnswer, running_server
 
 _MAX_WORDS = 120
@@ -36,8 +36,11 @@ class Result:
 @click.option("--misses", is_flag=True, help="List each wrong answer, and each refusal of an answerable question.")
 @click.option("--sample", type=click.IntRange(min=2), default=150, show_default=True, help="Questions of each kind.")
 @click.option("--gate", is_flag=True, help="Also count the questions that the gate passes to a chat model.")
-def main(data: Path, misses: bool, sample: int, gate: bool) -> None:
+@click.option("--staff", type=click.Choice(["tuning", "held-out"]), help="Ask that part of staff_questions.yaml.")
+def main(data: Path, misses: bool, sample: int, gate: bool, staff: str | None) -> None:
     documents, questions = load(data)
+    if staff:
+        questions = staff_questions(held_out=staff == "held-out")
     questions = first_of_each_kind(questions, sample)
     with running_server() as server:
         click.echo(f"Ingested {len(documents)} documents in {server.ingest(documents):.0f} s.", err=True)

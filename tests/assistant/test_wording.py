@@ -3,7 +3,7 @@ import pytest
 from citewell.assistant.excerpts import excerpt_around, stretched
 from citewell.assistant.layout import units_of
 from citewell.assistant.mismatches import has_other_label, is_about_another, lacks_figure
-from citewell.assistant.phrasing import for_the_reader, has_background, is_plain
+from citewell.assistant.phrasing import has_background, is_plain
 
 
 def place(passage, words):
@@ -14,23 +14,11 @@ def around(passage, words):
     return excerpt_around(passage, units_of(passage), place(passage, words))
 
 
-@pytest.mark.parametrize(
-    ("typed", "read"),
-    [
-        ("how much do i get for my trip", "How much do you get for your trip?"),
-        ("I’m ill. Am I paid?", "You're ill. Are you paid?"),
-        ("When did World War I end?", "When did World War I end?"),
-        ("Is my.example.org in Portland, ME, on I-95?", "Is my.example.org in Portland, ME, on I-95?"),
-    ],
-)
-def test_the_reader_is_asked_in_the_documents_voice(typed, read):
-    assert for_the_reader(typed) == read
-
-
 def test_only_an_impersonal_question_of_fact_is_plain():
     loose = ["When do I get paid?", "Is leave paid when ill?", "how to book a desk", "payroll phone number"]
     assert [question for question in loose if is_plain(question)] == []
     assert is_plain("When did World War I end?")
+    assert is_plain("Who runs my.example.org in Portland, ME, on I-95?")
 
 
 def test_a_greeting_or_an_abbreviation_is_no_background():

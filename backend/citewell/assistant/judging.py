@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from citewell.assistant.excerpts import Excerpt, fit_together, narrowed
 from citewell.assistant.judgement import Candidate, Choice, Signal
 from citewell.assistant.mismatches import has_other_label, is_about_another, lacks_figure, lacks_negation
-from citewell.assistant.phrasing import for_the_reader, has_background, is_plain
+from citewell.assistant.phrasing import has_background, is_plain
 from citewell.assistant.reading import Reading
 from citewell.assistant.records import respell
 from citewell.knowledge.terms import passage_text, words_in
@@ -15,26 +15,34 @@ from citewell.retrieval.evidence import Hit, Query
 
 _MAX_PASSAGES = 3
 # Reading is the slowest step, and a passage this many logits behind the best does not win.
-_HOPELESS = 3.0
-_CLOSE_SECOND = 3.0
+_HOPELESS = 4.5
+_CLOSE_SECOND = 4.5
 
 # A logit of relevance counts 1. docs/benchmarks.md names the questions that the weights were picked on.
-_READER_WEIGHT = 0.5
+_READER_WEIGHT = 0.4
+_DOUBTING_READER_WEIGHT = 0.7
 # To a question that is not plain, the reader says "no answer" to much that is one.
 _LOOSE_READER_WEIGHT = 0.2
 _LOOSE_ALLOWANCE = 1.25
 _BACKGROUND_ALLOWANCE = 3.0
 _COVERAGE_WEIGHT = 2.5
 _DISTANCE_WEIGHT = 20.0
-_MISMATCH_PENALTY = 9.0
+_NO_FIGURE_PENALTY = 9.0
+_OTHER_LABEL_PENALTY = 13.0
 _NEGATION_PENALTY = 3.0
 _UNJUDGED_LOGIT = -3.0
 # Past even odds, more relevance only says that the topic is right, and must not drown the reader's "no answer".
 _ON_TOPIC = 1.0
-_RECORD_READER_WEIGHT = 0.4
 _RECORD_TOPIC = -1.5
 # Which quote is best is another matter than whether any answers, and has weights of its own.
-_CHOICE_WEIGHTS = {"reader": 0.25, "relevance": 1.0, "coverage": 2.5, "distance": -12.0}
+_CHOICE_WEIGHTS = {
+    "reader": 0.25,
+    "relevance": 1.0,
+    "coverage": 2.5,
+    "distance": -12.0,
+    "no_figure": -9.0,
+    "other_label": -9.0,
+}
 
 
 async def weigh_quotes(
@@ -44,8 +52,7 @@ async def weigh_quotes(
     nearest = max(reading.hit.similarity or 0 for reading in readings)
     readings = _worth_reading(readings, nearest)
     question = respell(query.expanded, readings[0].text)
-    bodies, titles = [each.body for each in readings], [each.title for each in readings]
-    spans = await reader.read(for_the_reader(question), bodies, titles=titles)
+    spans = await reader.read(question, [each.body for each in readings], titles=[each.title for each in readings])
     found = [
         (reading, span, reading.excerpt(place))
         for reading, span in zip(readings, spans, strict=True)
@@ -61,7 +68,7 @@ async def weigh_quotes(
         if reading.is_record:
             # The code alone makes a record look relevant, whatever is asked about it.
             signals = [
-                Signal("reader", span.score, _RECORD_READER_WEIGHT * span.score),
+                Signal("reader", span.score, _READER_WEIGHT * span.score),
                 Signal("record", 1, _RECORD_TOPIC),
             ]
         else:
@@ -112,7 +119,7 @@ def _worth_reading(readings: Sequence[Reading], nearest: float) -> list[Reading]
 
 def _reader_signals(question: str, score: float) -> list[Signal]:
     if is_plain(question):
-        signals = [Signal("reader", score, _READER_WEIGHT * score)]
+        signals = [Signal("reader", score, (_READER_WEIGHT if score > 0 else _DOUBTING_READER_WEIGHT) * score)]
     else:
         signals = [Signal("reader", score, _LOOSE_READER_WEIGHT * score), Signal("phrasing", 1, _LOOSE_ALLOWANCE)]
     return [*signals, Signal("background", 1, _BACKGROUND_ALLOWANCE)] if has_background(question) else signals
@@ -120,21 +127,17 @@ def _reader_signals(question: str, score: float) -> list[Signal]:
 
 def _mismatches(query: Query, reading: Reading, excerpt: Excerpt) -> list[Signal]:
     lacks = lacks_figure(query.asked, excerpt)
-    signals = [Signal("no_figure", lacks, -_MISMATCH_PENALTY * lacks)]
+    signals = [Signal("no_figure", lacks, -_NO_FIGURE_PENALTY * lacks)]
     # The admin's synonyms may well call it by the other name.
     if not query.synonyms and has_other_label(query.text, reading.text, excerpt.plain):
-        signals.append(Signal("other_label", 1, -_MISMATCH_PENALTY))
+        signals.append(Signal("other_label", 1, -_OTHER_LABEL_PENALTY))
     if is_plain(query.asked) and lacks_negation(query.asked, excerpt.plain):
         signals.append(Signal("no_negation", 1, -_NEGATION_PENALTY))
     return signals
 
 
 def _merit(candidate: Candidate) -> float:
-    return sum(
-        _CHOICE_WEIGHTS[signal.name] * signal.value if signal.name in _CHOICE_WEIGHTS else signal.contribution
-        for signal in candidate.signals
-        if signal.name in _CHOICE_WEIGHTS or signal.name in {"no_figure", "other_label"}
-    )
+    return sum(_CHOICE_WEIGHTS.get(signal.name, 0) * signal.value for signal in candidate.signals)
 
 
 def _distance(hit: Hit, nearest: float) -> float:
