@@ -25,7 +25,7 @@ from citewell.core.errors import SetupError, UnavailableError
 from citewell.db.connection import Database
 from citewell.db.index_tables import ALL_CHUNKS, Chunk, ChunkEmbedding, IndexGeneration
 from citewell.knowledge import generations, index
-from citewell.knowledge.access import AccessScope
+from citewell.knowledge.access import EVERYTHING, AccessScope
 from citewell.models.protocols import Vectors
 from citewell.models.registry import Models
 from citewell.retrieval.evidence import Query
@@ -35,7 +35,8 @@ logger = logging.getLogger(__name__)
 
 _EF_SEARCH = 200
 _BEST, _LATECOMERS, _FARTHER = 20, 3, 3
-_FEW_CHUNKS = 5_000
+_FEW_CHUNKS, _SMALL_SHARE = 5_000, 1 / 6
+"""Looking a vector up costs about as much as reading six in a row."""
 _FOREIGN_WEIGHT = 0.05
 """In a language that the embedder does not know, its order only breaks near ties and fills empty places."""
 _TUNE_PLANNER = select(
@@ -98,7 +99,7 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
         query = _closest_query(scope, probe.generation.dimensions, way, count)
         return [(away, chunk_id) for away, chunk_id in await session.execute(query, probe.parameters())]
 
-    visible = (await index.term_counts(session, [ALL_CHUNKS], scope))[ALL_CHUNKS]
+    visible = await _count(session, scope)
     await session.execute(_TUNE_PLANNER)
     if visible > index.EXACT_SCAN_LIMIT:
         # Among hidden chunks the walk meets visible ones out of order, so it goes on until it has a full list of them.
@@ -109,8 +110,13 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
             if is_still_improving(found):
                 found = await closest("graph", wanted * _FARTHER)
             return [chunk_id for _, chunk_id in sorted(found)[:limit]]
-    found = await closest("by document" if visible <= _FEW_CHUNKS else "every vector", limit)
+    is_few = visible <= _FEW_CHUNKS or visible < _SMALL_SHARE * await _count(session, EVERYTHING)
+    found = await closest("by document" if is_few else "every vector", limit)
     return [chunk_id for _, chunk_id in sorted(found)]
+
+
+async def _count(session: AsyncSession, scope: AccessScope) -> int:
+    return (await index.term_counts(session, [ALL_CHUNKS], scope))[ALL_CHUNKS]
 
 
 def is_still_improving(found: Found) -> bool:
