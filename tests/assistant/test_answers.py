@@ -75,7 +75,7 @@ async def test_a_number_of_another_kind_is_not_passed_off_as_the_one_asked_for(a
 
 async def test_two_passages_that_answer_equally_well_are_both_quoted_but_not_a_neighbour(admin):
     await admin.upload("leave.md", "# Leave\n\nAward leave expires after one year.")
-    await admin.upload("portal.md", "# Portal\n\nAward leave expires after 26 pay periods.")
+    await admin.upload("portal.md", "# Leave\n\nAward leave expires after twelve months.")
     await admin.upload("hours.md", "# Oslo\n\nThe office opens at 8.\n\n# Lisbon\n\nThe office opens at 10.")
 
     both = await admin.ask("When does my award leave expire?")

@@ -80,7 +80,9 @@ class QuotingAnswerer:
         except Exception:
             logger.exception("The reader failed")
             result.status, result.detail = "failed", say("reader_failed")
-        others = await weigh_sentences(query, unread, await self._models.reranker() if evidence.reranker else None)
+        # Only if it is needed: the admin's choice is read from the database, which may have gone since the search.
+        chosen = await self._models.reranker() if unread and evidence.reranker else None
+        others = await weigh_sentences(query, unread, chosen)
         if others and not (read and read[0].confidence >= others[0].confidence):
             return Judgement("shared_words", threshold, [(others[0].hit, others[0].excerpt)], others)
         return Judgement("confidence", threshold, to_quote(query.text, read), read)
