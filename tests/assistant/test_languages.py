@@ -39,5 +39,5 @@ async def test_a_claim_flagged_in_one_language_is_not_recalled_in_another(admin,
 
     second = await answer_in("de", admin, "How fast is the Aurora printer?", conversationId=first["conversationId"])
     assert second["answer"] == "It prints 30 pages a minute [1]."
-    recalled = str(chat_server.asked("answer")[-1])
+    recalled = str(chat_server.asked("answer")[-1].body)
     assert ("It weighs 9 kg." in recalled, "199" in recalled) == (True, False)
