@@ -34,7 +34,9 @@ from citewell.retrieval.fusion import Ranking
 logger = logging.getLogger(__name__)
 
 _EF_SEARCH = 200
-_BEST, _LATECOMERS, _FARTHER = 20, 3, 3
+_WALK, _FAR_WALK = 100, 600
+"""How many visible chunks a walk of the graph collects."""
+_BEST, _LATECOMERS = 20, 2
 _FEW_CHUNKS, _SMALL_SHARE = 5_000, 1 / 6
 """Looking a vector up costs about as much as reading six in a row."""
 _FOREIGN_WEIGHT = 0.05
@@ -103,12 +105,12 @@ async def nearest(session: AsyncSession, probe: Probe, scope: AccessScope, *, li
     await session.execute(_TUNE_PLANNER)
     if visible > index.EXACT_SCAN_LIMIT:
         # Among hidden chunks the walk meets visible ones out of order, so it goes on until it has a full list of them.
-        wanted = max(limit, _EF_SEARCH)
+        wanted = max(limit, _WALK)
         found = await closest("graph", wanted)
         # It gives up when it meets little but hidden chunks.
         if len(found) == wanted:
             if is_still_improving(found):
-                found = await closest("graph", wanted * _FARTHER)
+                found = await closest("graph", max(limit, _FAR_WALK))
             return [chunk_id for _, chunk_id in sorted(found)[:limit]]
     is_few = visible <= _FEW_CHUNKS or visible < _SMALL_SHARE * await _count(session, EVERYTHING)
     found = await closest("by document" if is_few else "every vector", limit)
