@@ -11,7 +11,7 @@ _spare_apps = []
 
 @cache
 def shared_parsers():
-    return Parsers(Limits(idle_seconds=30))
+    return Parsers(Limits())
 
 
 @contextmanager

@@ -44,7 +44,8 @@ class Limits:
     cpu_seconds: float = 120
     cpu_seconds_per_megabyte: float = 30
     memory_bytes: int = 768 * _MEGABYTE
-    idle_seconds: float = 3
+    idle_seconds: float = 30
+    """Longer than a file takes to embed on a slow CPU, or each file of a batch would start a process."""
 
 
 class ParserCrashedError(Exception):
