@@ -2,6 +2,8 @@ import asyncio
 import json
 import re
 
+import pytest
+
 from tests.support.chat_server import Refuse, Say
 from tests.support.server import body, events_of
 from tests.support.waiting import eventually
@@ -98,6 +100,7 @@ async def test_without_evidence_the_model_may_search_but_not_invent(admin, guest
     assert not chat_server.asked()[-1].tools
 
 
+@pytest.mark.slow
 async def test_a_document_is_read_in_parts_but_never_summed(admin, guest, chat_server):
     rows = "".join(f"Order {number},Customer {number},{number * 10}\n" for number in range(1, 301))
     await admin.upload("orders.csv", f"order,customer,amount\n{rows}")

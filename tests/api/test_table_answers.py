@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.workbooks import xlsx_of
 
 
@@ -36,6 +38,7 @@ async def test_record_of_a_csv_is_found_by_its_code_and_never_by_a_neighbour(adm
     assert (await admin.ask("What is the price of KV-4999?"))["outcome"] == "not_found"
 
 
+@pytest.mark.slow
 async def test_total_of_a_long_csv_is_refused_and_not_made_from_a_few_rows(admin):
     orders = "".join(f"{1000 + number},{('North', 'South')[number % 2]},{number * 7 % 90}\n" for number in range(300))
     await admin.upload("orders.csv", f"Order,Region,Amount\n{orders}")

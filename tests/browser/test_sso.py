@@ -32,6 +32,7 @@ async def issuer(server):
         await process.communicate(b"")
 
 
+@pytest.mark.slow
 async def test_an_admin_sets_up_a_real_provider_and_a_person_signs_in_through_it(page, server, admin, issuer, faults):
     await open_admin(page, "/admin/sso")
     await expect(page.get_by_label("Redirect address")).to_have_value(f"{server.url}/api/auth/oidc/callback")

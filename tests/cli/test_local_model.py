@@ -68,6 +68,7 @@ def have_ended(processes):
     return not any(process.is_running() and process.status() != psutil.STATUS_ZOMBIE for process in processes)
 
 
+@pytest.mark.slow
 async def test_a_model_installed_beside_a_running_server_answers_until_it_is_removed(config, urls, models):
     environment = os.environ | {"CITEWELL_DATABASE_URL": urls.database_url, "CITEWELL_REDIS_URL": urls.redis_url}
     command = [CITEWELL, "model", "install", "HuggingFaceTB/SmolLM2-135M-Instruct", "--home", config.home]
