@@ -1,6 +1,6 @@
 import pytest
 
-from citewell.retrieval.fusion import Ranking, fuse_by_rank
+from citewell.retrieval.fusion import Ranking, fuse_by_rank, seconded
 
 
 def test_agreement_beats_one_first_place():
@@ -16,3 +16,8 @@ def test_a_small_k_favours_first_places():
 
 def test_a_heavier_ranking_wins_a_disagreement():
     assert list(fuse_by_rank([Ranking([1, 2]), Ranking([2, 1], weight=2)], k=20)) == [2, 1]
+
+
+def test_a_documents_second_passage_lifts_its_best_and_no_other():
+    scores = seconded({1: 0.8, 2: 0.78, 3: 0.5, 4: 0.4}, {1: "alone", 2: "long", 3: "long", 4: "long"})
+    assert scores == pytest.approx({1: 0.8, 2: 0.83, 3: 0.5, 4: 0.4})

@@ -13,7 +13,7 @@ from citewell.db.knowledge_tables import Document
 from citewell.knowledge.access import AccessScope
 from citewell.knowledge.terms import passage_text
 from citewell.retrieval.evidence import Hit, Query
-from citewell.retrieval.fusion import Ranking, fuse_by_rank
+from citewell.retrieval.fusion import Ranking, fuse_by_rank, seconded
 from citewell.retrieval.keywords import KeywordMatches, query_terms
 from citewell.retrieval.literals import Literals
 from citewell.retrieval.vectors import IN_GENERATION, Probe, VectorMatches, distance
@@ -29,7 +29,8 @@ class Candidates:
 
     def ranked(self, *, k: int) -> list[Hit]:
         """By fused rank, except that holding more of the question's literals beats any rank."""
-        fused = fuse_by_rank(self.rankings, k=k)
+        documents = {hit.chunk_id: hit.document_id for hit in self.hits if not hit.is_enclosed}
+        fused = seconded(fuse_by_rank(self.rankings, k=k), documents)
         scored = (
             replace(hit, score=(_held(self.literals, hit) + fused.get(hit.chunk_id, 0.0)) / (len(self.literals) + 1))
             for hit in self.hits

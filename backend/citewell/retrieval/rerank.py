@@ -15,8 +15,8 @@ from citewell.retrieval.fusion import Ranking
 
 logger = logging.getLogger(__name__)
 
-_WEIGHT = 2.0
-"""As much as both channels together, but not the last word: on some collections its order is worse than theirs."""
+_WEIGHT = 1.5
+"""More than either channel, but not the last word: on some collections its order is worse than theirs."""
 
 _ENOUGH = ((4, 0.97), (10, 0.0))
 """After this many of 20 candidates, one this relevant ends the judging. The further down, the rarer a better one is."""
