@@ -11,7 +11,9 @@ import asyncpg
 
 from benchmarks.server import COLLECTION, Server
 from citewell.core.config import Config
+from citewell.db.connection import Database
 from citewell.embedded.services import running_services
+from citewell.knowledge import index
 
 _KNOWLEDGE = "/api/admin/knowledge"
 _FILL = """
@@ -22,7 +24,8 @@ SELECT gen_random_uuid(), collections.id, 'team-' || n % 50 || '/report-' || n |
 FROM collections, generate_series(1, 10000) n;
 INSERT INTO chunks (document_id, position, heading, text, content_hash, terms, length)
 SELECT id, n, '{}', repeat('word ', 150), '',
-       array_to_tsvector(ARRAY(SELECT 'w' || abs(hashtext(name) % 20000) + n * k FROM generate_series(1, 40) k)), 40
+       (SELECT string_agg('w' || abs(hashtext(name) % 20000) + n * k || ':1', ' ') FROM generate_series(1, 40) k)
+           ::tsvector, 40
 FROM documents, generate_series(1, 3) n;
 ANALYZE
 """
@@ -32,6 +35,10 @@ async def fill(database_url: str) -> None:
     connection = await asyncpg.connect(database_url)
     await connection.execute(_FILL)
     await connection.close()
+    # As an ingestion would have, or the first deletion pays for it.
+    database = Database(database_url)
+    await index.maintain(database)
+    await database.close()
 
 
 def measure(server: Server, label: str, method: str, path: str, **request: Any) -> Any:

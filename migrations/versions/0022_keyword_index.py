@@ -77,9 +77,16 @@ FUNCTIONS = [
     """,
     """
     CREATE FUNCTION postings_without(held bytea, removed bytea) RETURNS bytea LANGUAGE plpgsql IMMUTABLE AS $$
+    DECLARE
+        place int;
     BEGIN
         IF removed IS NULL THEN
             RETURN held;
+        END IF;
+        -- The usual case, and many times quicker than a query. A match across two postings is no match.
+        place := position(removed IN held);
+        IF place % 8 = 1 THEN
+            RETURN overlay(held PLACING '' FROM place FOR length(removed));
         END IF;
         RETURN coalesce(string_agg(posting, ''), '') FROM (
             SELECT substr(held, start, 8) AS posting FROM generate_series(1, length(held), 8) AS start
