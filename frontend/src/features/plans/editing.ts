@@ -1,5 +1,4 @@
 import { computed, ref, shallowRef } from 'vue'
-import { useI18n } from 'vue-i18n'
 
 import { api, hasStatus, unwrap } from '@/api/client'
 import { FormError } from '@/api/requests'
@@ -16,7 +15,6 @@ export const fetchPlan = (id: string) => unwrap(api.GET(PLAN, at(id)))
 
 /** A plan between loading and saving. One that is new starts empty, or from `proposal`. */
 export function usePlanEditing(initial?: Plan, proposal?: PlanDefinition) {
-  const { t } = useI18n()
   const saved = shallowRef(initial)
   const draft = ref(toDraft(initial ?? proposal ?? {}))
   const untouched = ref(snapshot(toDraft(initial ?? {})))
