@@ -1,5 +1,6 @@
 """What the quoting answerer decided, and why. For admins' instruments: an asker sees only the reply."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -51,3 +52,8 @@ class Judgement:
     def is_answered(self) -> bool:
         is_sure = self.confidence is None or self.confidence >= self.threshold
         return bool(self.quotes) and self.rule != "needs_every_row" and is_sure
+
+
+def logit(relevance: float) -> float:
+    bounded = min(max(relevance, 1e-6), 1 - 1e-6)
+    return math.log(bounded / (1 - bounded))

@@ -1,10 +1,9 @@
 """Which of the reader's spans to quote, and how sure that is."""
 
-import math
 from collections.abc import Sequence
 
 from citewell.assistant.excerpts import Excerpt, fit_together, narrowed
-from citewell.assistant.judgement import Candidate, Choice, Signal
+from citewell.assistant.judgement import Candidate, Choice, Signal, logit
 from citewell.assistant.mismatches import has_other_label, is_about_another, lacks_figure, lacks_negation
 from citewell.assistant.phrasing import has_background, is_plain
 from citewell.assistant.reading import Reading
@@ -145,7 +144,4 @@ def _distance(hit: Hit, nearest: float) -> float:
 
 
 def _logit(relevance: float | None) -> float:
-    if relevance is None:
-        return _UNJUDGED_LOGIT
-    bounded = min(max(relevance, 1e-6), 1 - 1e-6)
-    return math.log(bounded / (1 - bounded))
+    return _UNJUDGED_LOGIT if relevance is None else logit(relevance)

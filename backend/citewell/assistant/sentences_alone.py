@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from citewell.assistant.excerpts import Excerpt
-from citewell.assistant.judgement import Candidate, Signal
+from citewell.assistant.judgement import Candidate, Signal, logit
 from citewell.assistant.layout import Unit
 from citewell.assistant.reading import Reading
 from citewell.knowledge.stems import terms_in
@@ -84,7 +84,7 @@ async def _by_reranker(
 ) -> list[tuple[_Sentence, list[Signal]]]:
     """Nothing unless it has judged these passages, and still works."""
     judged = {each.reading.hit.chunk_id: each.reading.hit.relevance for each in sentences}
-    relevance = {chunk_id: _logit(each) for chunk_id, each in judged.items() if each is not None}
+    relevance = {chunk_id: logit(each) for chunk_id, each in judged.items() if each is not None}
     passages = sorted(relevance, key=lambda chunk_id: -relevance[chunk_id])[:_RERANKED_PASSAGES]
     chosen = [
         sentence
@@ -102,7 +102,7 @@ async def _by_reranker(
     weighed = []
     for sentence, score in zip(chosen, scores, strict=True):
         topic = _PASSAGE_RELEVANCE_WEIGHT * relevance[sentence.reading.hit.chunk_id]
-        topic += _QUOTE_RELEVANCE_WEIGHT * _logit(score)
+        topic += _QUOTE_RELEVANCE_WEIGHT * logit(score)
         words = [
             replace(signal, contribution=_WORDS_BESIDE_RERANKER * max(signal.contribution, 0))
             for signal in _word_signals(sentence)
@@ -134,8 +134,3 @@ def _excerpt(best: _Sentence, sentences: Sequence[_Sentence]) -> Excerpt:
         both = reading.excerpt((min(unit.start, second.unit.start), max(unit.end, second.unit.end)))
         excerpt = both if unit in both.units else excerpt
     return replace(excerpt, span=None)
-
-
-def _logit(relevance: float) -> float:
-    bounded = min(max(relevance, 1e-6), 1 - 1e-6)
-    return math.log(bounded / (1 - bounded))
