@@ -6,6 +6,7 @@ from sqlalchemy import text
 
 from citewell.api import event_stream
 from citewell.models.reader import LocalReader
+from citewell.runs import relay
 from tests.support.server import Client, body, events_of, running_server
 from tests.support.waiting import eventually
 
@@ -80,6 +81,15 @@ async def test_a_broken_stream_resumes_without_gap_or_repeat(guest, other_replic
 
     assert [event.id for event in seen] == list(range(1, len(seen) + 1))
     assert (seen[-1].type, seen[-1].data["outcome"]) == ("final", "answered")
+
+
+async def test_a_run_that_is_over_has_relayed_every_token(admin, guest, other_replica, monkeypatch):
+    monkeypatch.setattr(relay, "_GATHER_SECONDS", 3600)
+    await admin.upload("leave.md", LEAVE)
+    events = await guest.ask_streaming(QUESTION)
+
+    assert "token" in {event.type for event in events}
+    assert await follow(other_replica, events[0].data["runId"]) == events
 
 
 async def test_a_finished_run_replays_after_redis_forgot_it(server, admin, guest):

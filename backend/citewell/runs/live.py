@@ -71,11 +71,15 @@ class LiveRun:
         after = max(0, after - self.resumed_after)
         while not self._final:
             if after < len(self.events):
-                batch, after = self._since(after), len(self.events)
+                batch, after = self.since(after), len(self.events)
                 yield batch
             else:
                 await self._grew.wait()
-        yield self._since(min(after, len(self.events) - 1))
+        yield self.since(min(after, len(self.events) - 1))
+
+    def since(self, count: int) -> list[Numbered]:
+        """All but the first `count` of the events that were emitted here."""
+        return list(enumerate(self.events[count:], self.resumed_after + count + 1))
 
     async def result(self) -> FinalEvent:
         while not (final := self._final):
@@ -98,9 +102,6 @@ class LiveRun:
     @property
     def _final(self) -> FinalEvent | None:
         return last if self.events and isinstance(last := self.events[-1], FinalEvent) else None
-
-    def _since(self, after: int) -> list[Numbered]:
-        return list(enumerate(self.events[after:], self.resumed_after + after + 1))
 
 
 CURRENT_RUN: ContextVar[LiveRun | None] = ContextVar("current_run", default=None)

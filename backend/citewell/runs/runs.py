@@ -25,6 +25,7 @@ from citewell.runs.relay import Relay
 Work = Callable[[LiveRun], Coroutine[Any, Any, Reply]]
 
 _BEAT_SECONDS = 0.5
+_RELAY_WAIT_SECONDS = 1
 _SAVE_WAIT_SECONDS = 3
 _DRAIN_SECONDS = 3
 
@@ -45,7 +46,6 @@ class Runs:
         working = asyncio.create_task(work(run), context=context)
         self._live[run.id] = run, working
         self._spawn(self._conclude(run, working))
-        self._spawn(self._relay.publish(run))
         if self._heartbeat is None or self._heartbeat.done():
             self._heartbeat = asyncio.create_task(self._beat())
         return run
@@ -106,7 +106,11 @@ class Runs:
         await asyncio.gather(*left, return_exceptions=True)
 
     async def _conclude(self, run: LiveRun, working: asyncio.Task[Reply]) -> None:
+        outbox = self._relay.outbox(run)
+        sending = self._spawn(outbox.send_during(working))
         await asyncio.wait([working])
+        # Relayed before it is saved: whoever finds the run over takes the rest from PostgreSQL, which has no tokens.
+        await asyncio.wait([sending], timeout=_RELAY_WAIT_SECONDS)
         reply = _reply_of(run, working)
         if reply.outcome in {"stopped", "failed", "needs_input"}:
             reply = with_actions(reply, run.settlements)
@@ -120,6 +124,8 @@ class Runs:
         await asyncio.wait([saving], timeout=_SAVE_WAIT_SECONDS)
         for event in ending:
             run.emit(event)
+        await sending
+        await outbox.send()
 
     def _forget(self, run: LiveRun) -> None:
         # It may have been taken up again already.
