@@ -1,8 +1,6 @@
 """A waiting run belongs to no process."""
 
 import asyncio
-import os
-import sys
 from datetime import timedelta
 
 import pytest
@@ -11,6 +9,7 @@ from sqlalchemy import func, update
 from citewell.db.run_tables import Run
 from tests.approvals.steps import answer, cancel, ending, follow, path_of, refund, waiting
 from tests.support.chat_server import Say
+from tests.support.processes import on, running
 from tests.support.server import Client, body, running_server
 from tests.support.shop import SHOP, add_source
 from tests.support.waiting import eventually
@@ -53,21 +52,13 @@ async def test_answers_given_with_no_worker_are_taken_up_once_by_later_replicas(
 
 
 async def test_a_call_cut_off_by_a_kill_is_reported_as_unknown_and_never_replayed(
-    server, admin, model, done, config, urls, models, request
+    server, admin, model, done, config, urls, models
 ):
     first = await waiting(admin, model, cancel("slow"))
     body(await answer(admin, first))
-    given = {"DATABASE_URL": urls.database_url, "REDIS_URL": urls.redis_url, "TOOLS": config.tools}
-    worker = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-c", "from citewell.cli.main import main; main()", "worker", "--home", config.home),
-        cwd=request.config.rootpath,
-        env=os.environ | {f"CITEWELL_{name}": value for name, value in given.items()},
-    )
-    try:
+    async with running("worker", home=config.home, wait=False, TOOLS=config.tools, **on(urls)) as worker:
         await eventually(done, timeout=120)
-    finally:
-        worker.kill()
-        await worker.wait()
+        await worker.kill()
 
     await server.backend.assistant.resume({"runId": first.data["runId"]})
     async with server.backend.database.begin() as session:

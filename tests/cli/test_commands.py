@@ -8,19 +8,12 @@ import select
 import signal
 import socket
 import subprocess
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
 import psutil
 
-CITEWELL = Path(sys.executable).with_name("citewell")
-
-
-def citewell(*arguments, home):
-    command = [CITEWELL, *arguments, "--home", home]
-    return subprocess.run(command, capture_output=True, text=True, timeout=600)
+from tests.support.processes import CITEWELL, citewell
 
 
 @contextmanager

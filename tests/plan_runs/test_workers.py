@@ -1,16 +1,14 @@
 """A run belongs to no worker, and no finished step runs twice."""
 
 import asyncio
-import os
-import signal
-import sys
-from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import pytest
 
 from citewell.server.worker import resuming
 from tests.plan_runs.steps import age_heartbeats, note
 from tests.support.plans import RUNS, give, publish, read, run_plan, settled, statuses
+from tests.support.processes import on, running
 from tests.support.server import body, running_server
 from tests.support.waiting import eventually
 
@@ -25,23 +23,8 @@ async def server(config, urls, models):
 
 
 @pytest.fixture
-def worker_process(config, urls, request, log):
-    @asynccontextmanager
-    async def running():
-        given = {"DATABASE_URL": urls.database_url, "REDIS_URL": urls.redis_url, "TOOLS": config.tools}
-        worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", "from citewell.cli.main import main; main()", "worker", "--home", config.home),
-            cwd=request.config.rootpath,
-            env=os.environ | {f"CITEWELL_{name}": value for name, value in given.items()},
-        )
-        try:
-            yield worker
-        finally:
-            with suppress(ProcessLookupError):
-                worker.kill()
-            await worker.wait()
-
-    return running
+def worker_process(config, urls, log):
+    return partial(running, "worker", home=config.home, wait=False, TOOLS=config.tools, **on(urls))
 
 
 async def test_a_stalled_workers_steps_go_on_elsewhere_but_its_risky_call_is_only_reported(
@@ -78,7 +61,7 @@ async def test_a_worker_killed_mid_run_leaves_each_step_done_once(server, admin,
     run = await run_plan(admin, "chain", wait=False)
     async with worker_process() as worker:
         await log.has_begun("held")
-        worker.send_signal(signal.SIGKILL)
+        await worker.kill()
     assert statuses(await read(admin, run)) == {
         "one": "completed",
         "two": "completed",
@@ -99,8 +82,7 @@ async def test_a_worker_that_is_shut_down_hands_its_run_on(server, admin, log, w
     run = await run_plan(admin, "chain", wait=False)
     async with worker_process() as worker:
         await log.has_begun("held")
-        worker.terminate()
-        await worker.wait()
+        await worker.stop()
     assert (await read(admin, run))["status"] == "running"
     log.add("go")
     # The job alone does it, with no search for silent workers.
