@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -65,12 +65,15 @@ def serve(config: Config, host: str, port: int, demo: bool) -> None:
 
 @main.command()
 @_home_option
-def worker(config: Config) -> None:
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens --port to the network.")
+@click.option("--port", type=click.IntRange(0, 65535), help="Serve the health probes and /metrics here.")
+def worker(config: Config, host: str, port: int | None) -> None:
     """Do background work only."""
     from citewell.cli.serve import work
+    from citewell.server.http import reserve_port
 
-    with suppress(KeyboardInterrupt):
-        _run(config, work)
+    with suppress(KeyboardInterrupt), nullcontext() if port is None else reserve_port(host, port) as listener:
+        _run(config, partial(work, listener=listener))
 
 
 @main.command()

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import socket
+from contextlib import nullcontext
 
 import click
 
@@ -15,6 +16,7 @@ from citewell.server.demo import load_demo
 from citewell.server.http import serving
 from citewell.server.local_model import loading_local_model
 from citewell.server.worker import minding_gaps, pruning, resuming, syncing, working
+from citewell.server.worker_app import create_worker_app
 
 
 async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> None:
@@ -44,10 +46,15 @@ async def serve(backend: Backend, *, listener: socket.socket, demo: bool) -> Non
             await asyncio.Event().wait()
 
 
-async def work(backend: Backend) -> None:
+async def work(backend: Backend, *, listener: socket.socket | None) -> None:
     await backend.embedding.warm_up()
     async with working(backend), syncing(backend), pruning(backend), resuming(backend), minding_gaps(backend):
-        click.echo("The worker is ready.")
+        await _stay(backend, listener)
+
+
+async def _stay(backend: Backend, listener: socket.socket | None) -> None:
+    async with serving(create_worker_app(backend), listener) if listener else nullcontext():
+        click.echo(f"The worker is ready at {_address(listener)}" if listener else "The worker is ready.")
         await asyncio.Event().wait()
 
 
