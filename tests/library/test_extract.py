@@ -1,14 +1,12 @@
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Annotated
 
 import pytest
 from PIL import Image
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 import citewell
-from citewell.assistant.extraction import extract_json
-from citewell.library.model import connected
-from citewell.models.chat import UserMessage
 
 
 @dataclass
@@ -52,7 +50,6 @@ async def test_what_cannot_be_extracted_is_refused(chat, model):
     assert len(chat.requests) == 1
 
 
-async def test_a_plain_json_schema_is_held_to_as_well(chat, model):
+async def test_a_plain_value_is_held_to_its_type_as_well(chat, model):
     chat.script('{"value": NaN}', '{"value": 9}', '{"value": 4}', purpose="extract")
-    async with connected(model) as connection:
-        assert await extract_json(connection, [UserMessage("Four")], {"type": "number", "maximum": 5}) == 4
+    assert await citewell.extract("Four", Annotated[float, Field(le=5)], model=model) == 4

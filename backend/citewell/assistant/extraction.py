@@ -3,10 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from itertools import islice
 from typing import Any, NoReturn, TypeVar
-
-from jsonschema import Draft202012Validator
 
 from citewell.assistant.agent.side_calls import complete
 from citewell.assistant.check.refusals import NOT_FOUND
@@ -17,7 +14,6 @@ from citewell.models.chat import AssistantMessage, ChatModel, Message, SystemMes
 Value = TypeVar("Value")
 
 _TRIES = 3
-_MAX_PROBLEMS = 10
 _MAX_PROBLEM_LENGTH = 1000
 _WRAPPER = "value"
 _RULES = f"""\
@@ -29,17 +25,6 @@ Extract data from what the user gives you. Reply with one JSON object that fits 
 
 class ExtractionError(CitewellError):
     """The source does not hold the value, or the model could not put it in the shape."""
-
-
-async def extract_json(model: ChatModel, messages: Sequence[Message], schema: dict[str, Any]) -> Any:
-    validator = Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER)
-
-    def checked(value: Any) -> Any:
-        if errors := list(islice(validator.iter_errors(value), _MAX_PROBLEMS)):
-            raise ValueError("; ".join(f"{error.json_path}: {error.message}" for error in errors))
-        return value
-
-    return await extract_as(model, messages, schema, checked)
 
 
 async def extract_as(

@@ -4,11 +4,10 @@ import json
 from typing import Any, NoReturn
 
 import regex
-from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
-from referencing import Registry
 
 from citewell.core.errors import InvalidInputError
+from citewell.core.schemas import validator_of
 from citewell.models.chat import ToolCall
 
 _MAX_LENGTH = 100_000
@@ -29,8 +28,7 @@ def arguments_of(call: ToolCall) -> dict[str, Any]:
 
 
 def check_arguments(arguments: dict[str, Any], schema: dict[str, Any]) -> None:
-    # With its default registry, the validator would fetch any address that a schema refers to.
-    if error := best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments)):
+    if error := best_match(validator_of(schema).iter_errors(arguments)):
         raise InvalidInputError(f"The arguments do not fit the schema at {error.json_path}: {error.message}")
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from referencing import Registry
+from jsonschema.protocols import Validator
 
 from citewell.assistant.agent.prompts import as_data
 from citewell.assistant.extraction import ExtractionError, extract_as
@@ -14,6 +13,7 @@ from citewell.assistant.guardrails.chain import Guardrails
 from citewell.assistant.middleware import WrappedModel
 from citewell.core.errors import InvalidInputError
 from citewell.core.results import ResultTable
+from citewell.core.schemas import validator_of
 from citewell.db.settings_store import SettingsStore
 from citewell.models.chat import ModelUnavailableError, UserMessage
 from citewell.models.registry import Models
@@ -66,7 +66,7 @@ class Results:
         outputs: Outputs,
         run: LiveRun,
     ) -> Any:
-        validator, cause = _validator(schema), "No chat model is set up"
+        validator, cause = validator_of(schema, with_formats=True), "No chat model is set up"
         if chosen := await self._models.chat():
             model = WrappedModel(chosen, self._guardrails.chain(await self._settings.read(), run))
             source = UserMessage(as_data(_account(plan, parameters, outputs)))
@@ -90,7 +90,7 @@ def _from_template(template: ResultTemplate, parameters: Mapping[str, Any], outp
     value = placeholders.fill_value(template.value, {**parameters, **steps})
     if template.schema is None:
         return value
-    validator = _validator(template.schema)
+    validator = validator_of(template.schema, with_formats=True)
     if isinstance(value, dict) and not validator.is_valid(value):
         # An optional parameter or field that was left blank.
         value = {name: each for name, each in value.items() if each is not None or _fits(validator, name, None)}
@@ -101,7 +101,7 @@ def _from_template(template: ResultTemplate, parameters: Mapping[str, Any], outp
 
 
 def _by_name(
-    validator: Draft202012Validator, schema: dict[str, Any], parameters: Mapping[str, Any], outputs: Outputs
+    validator: Validator, schema: dict[str, Any], parameters: Mapping[str, Any], outputs: Outputs
 ) -> dict[str, Any]:
     value = {}
     for name in schema.get("properties", {}):
@@ -140,16 +140,11 @@ def _last_table(names: list[str], outputs: Outputs) -> ResultTable | None:
     return next(filter(None, (outputs[name].reply.table for name in reversed(names))), None)
 
 
-def _validator(schema: dict[str, Any]) -> Draft202012Validator:
-    # With an empty registry, a reference to an address is never fetched.
-    return Draft202012Validator(schema, format_checker=Draft202012Validator.FORMAT_CHECKER, registry=Registry())
-
-
-def _fits(validator: Draft202012Validator, name: str, value: Any) -> bool:
+def _fits(validator: Validator, name: str, value: Any) -> bool:
     return not any(error.path for error in validator.iter_errors({name: value}))
 
 
-def _checked(validator: Draft202012Validator, value: Any) -> Any:
+def _checked(validator: Validator, value: Any) -> Any:
     if errors := list(islice(validator.iter_errors(value), _MOST_PROBLEMS)):
         raise ValueError("; ".join(f"{error.json_path}: {error.message[-_LONGEST_PROBLEM:]}" for error in errors))
     return value
