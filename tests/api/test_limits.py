@@ -11,6 +11,8 @@ from citewell.accounts.rate_limits import subscriber
 from citewell.core.config import Config
 from citewell.core.errors import NotSignedInError, RateLimitedError, SetupError
 from citewell.runs import image_quota
+from tests.plans.asked import saved
+from tests.support.plans import RUNS
 from tests.support.server import Client, body, running_server
 
 MEMBER = {"username": "member", "password": "long enough"}
@@ -129,3 +131,11 @@ def test_an_ipv4_client_on_an_ipv6_socket_counts_as_itself():
 def test_a_mistyped_variable_is_named(mistake):
     with pytest.raises(SetupError, match=f"CITEWELL_{next(iter(mistake)).upper()}"):
         Config(**mistake)
+
+
+async def test_starting_a_plan_spends_the_allowance_for_questions(admin, guest):
+    plan = await saved(admin, {"form": "Go on?", "fields": [{"name": "ok", "type": "boolean"}]}, visibility="public")
+    body(await admin.patch("/api/admin/settings", json={"guestQuestionsPerMinute": 2}))
+
+    assert await statuses(guest.post(RUNS, json=plan | {"wait": False}) for _ in range(4)) == {200: 2, 429: 2}
+    assert (await guest.post("/api/chat", json={"question": "Hi"})).status_code == 429

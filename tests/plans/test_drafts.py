@@ -49,3 +49,13 @@ async def test_a_draft_says_that_it_needs_a_chat_model(admin):
 
     assert refused.status_code == 409
     assert "needs a chat model" in refused.json()["detail"]
+
+
+async def test_personal_data_in_the_sentence_is_masked_like_a_questions(admin, chat_server):
+    body(await admin.patch("/api/admin/settings", json={"maskPersonalData": True}))
+    chat_server.script(*[written("Handbook")] * 3, purpose="extract")
+
+    body(await admin.post(f"{PLANS}/draft", json={"sentence": "Send the hotel limit to travel@example.com"}))
+
+    assert "Send the hotel limit to" in chat_server.asked("extract")[0].text
+    assert "travel@example.com" not in chat_server.asked("extract")[0].text

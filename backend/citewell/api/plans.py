@@ -71,7 +71,8 @@ class PlanController(Controller):
     @post("/draft", status_code=200, operation_id="draftPlan")
     async def write_draft(self, backend: TheBackend, data: JSONBody[DraftWish]) -> PlanCheck:
         """Needs a chat model, and saves nothing."""
-        return await draft(await backend.models.chat(), data.sentence, await backend.plan_editing.surroundings())
+        model = await backend.executors.guarded(await backend.models.chat())
+        return await draft(model, data.sentence, await backend.plan_editing.surroundings())
 
     @post("/import", request_max_body_size=MAX_FILE_BYTES, operation_id="importPlan")
     async def import_file(

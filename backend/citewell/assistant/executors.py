@@ -5,11 +5,12 @@ from functools import partial
 
 from citewell.accounts.audit import Audit
 from citewell.assistant.guardrails.chain import Guardrails
-from citewell.assistant.middleware import wrap_tool_call
+from citewell.assistant.middleware import WrappedModel, wrap_tool_call
 from citewell.business_data.queries import actor_of
 from citewell.core.events import Emit
 from citewell.core.settings import Settings
 from citewell.db.settings_store import SettingsStore
+from citewell.models.chat import ChatModel
 from citewell.runs.callers import VISITOR_MARK, Caller
 from citewell.runs.channels import PLAIN, Channel
 from citewell.tools.context import ToolContext, ToolUser
@@ -23,6 +24,10 @@ class Executors:
         self._settings = settings
         self._guardrails = guardrails
         self._audit = audit
+
+    async def guarded(self, model: ChatModel | None) -> ChatModel | None:
+        """For a call of the model that is part of no run."""
+        return model and WrappedModel(model, self._guardrails.chain(await self._settings.read(), None))
 
     async def for_caller(
         self,
