@@ -54,13 +54,14 @@ def main() -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--demo", is_flag=True, help="Load a small sample handbook to ask about.")
-def serve(config: Config, host: str, port: int, demo: bool) -> None:
+@click.option("--no-worker", is_flag=True, help="Leave background work to `citewell worker`.")
+def serve(config: Config, host: str, port: int, demo: bool, no_worker: bool) -> None:
     """Migrate, then serve the API, the web app and a worker."""
     from citewell.cli.serve import serve
     from citewell.server.http import reserve_port
 
     with suppress(KeyboardInterrupt), reserve_port(host, port) as listener:
-        _run(config, partial(serve, listener=listener, demo=demo))
+        _run(config, partial(serve, listener=listener, demo=demo, worker=not no_worker))
 
 
 @main.command()
@@ -154,6 +155,18 @@ def evaluate(config: Config, **options: Any) -> None:
     from citewell.cli.eval.task import task_from
 
     sys.exit(not _run(config, partial(evaluate, task=task_from(**options))))
+
+
+@main.command()
+@_home_option
+@click.option("--models-only", is_flag=True, help="Leave out the embedded PostgreSQL and Valkey.")
+@click.option("--multilingual", is_flag=True, help="Add the models of the multilingual preset.")
+def prepare(config: Config, models_only: bool, multilingual: bool) -> None:
+    """Fill CITEWELL_CACHE with programs and models, for use without a network. It needs no database."""
+    from citewell.cli.prepare import prepare
+
+    prepare(config.cache, models_only=models_only, multilingual=multilingual)
+    click.echo(f"The cache in {config.cache} is ready.")
 
 
 @main.command()
