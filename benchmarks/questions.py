@@ -48,6 +48,12 @@ def first_of_each_kind(questions: list[Question], count: int) -> list[Question]:
     return [question for kind in kinds for question in [each for each in questions if each.kind == kind][:count]]
 
 
+def most_needed(documents: list[Document], questions: list[Question]) -> list[Document]:
+    holders = [{name for name, data in documents if each.is_answered_by(data.decode())} for each in questions]
+    need = {name: sum(1 / len(names) for names in holders if name in names) for name, _ in documents}
+    return sorted(documents, key=lambda document: -need[document[0]])
+
+
 def shown_text(markdown: str) -> str:
     """Without citation markers, bold marks and escapes."""
     return re.sub(r"\\(.)|\*\*|\[\d+\]", r"\1", markdown)

@@ -7,17 +7,19 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Container, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import asyncpg
 import httpx
 import psutil
 
 COLLECTION = "Benchmark"
+BACKENDS = "FROM pg_stat_activity WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
 
 _DOCUMENTS = "/api/admin/knowledge/documents"
 _START_SECONDS = 900
@@ -49,7 +51,7 @@ class Server:
         self._process: subprocess.Popen[bytes] | None = None
         self.client = httpx.Client(base_url=f"http://127.0.0.1:{self._port}", timeout=120, trust_env=False)
 
-    def start(self) -> float:
+    def start(self, *flags: str) -> float:
         """Seconds until it can answer questions."""
         # Only the cache is shared with a real installation: its database and files must stay out of reach.
         environment = {
@@ -60,7 +62,7 @@ class Server:
         command = Path(sys.executable).with_name("citewell")
         began = time.perf_counter()
         self._process = subprocess.Popen(
-            [command, "serve", "--home", self.home, "--port", str(self._port)],
+            [command, "serve", "--home", self.home, "--port", str(self._port), *flags],
             env=environment | self._variables | {"CITEWELL_ADMIN_PASSWORD": self._password},
             stdout=sys.stderr,
         )
@@ -77,6 +79,24 @@ class Server:
         if self._process:
             self._process.terminate()
             self._process.wait()
+
+    @property
+    def process(self) -> psutil.Process:
+        assert self._process
+        return psutil.Process(self._process.pid)
+
+    def async_client(self) -> httpx.AsyncClient:
+        """The admin's, for any number of requests at once."""
+        base_url, headers, limits = self.client.base_url, self.client.headers, httpx.Limits(max_connections=None)
+        return httpx.AsyncClient(base_url=base_url, headers=headers, limits=limits, timeout=120, trust_env=False)
+
+    @asynccontextmanager
+    async def database(self) -> AsyncIterator[asyncpg.Connection]:
+        connection = await asyncpg.connect(host=str(self.home / "services/postgres"), port=5432, user="citewell")
+        try:
+            yield connection
+        finally:
+            await connection.close()
 
     def post(self, path: str, body: dict[str, Any]) -> Any:
         return self.client.post(path, json=body).raise_for_status().json()
@@ -122,8 +142,7 @@ class Server:
 
     def cpu_seconds(self) -> float:
         """Of the server's own process."""
-        assert self._process
-        times = psutil.Process(self._process.pid).cpu_times()
+        times = self.process.cpu_times()
         return times.user + times.system
 
     def all_cpu_seconds(self) -> float:
@@ -136,8 +155,7 @@ class Server:
 
     def connections(self) -> int:
         """The sockets that the server's own process holds: to PostgreSQL, to Redis and from clients."""
-        assert self._process
-        return len(psutil.Process(self._process.pid).net_connections("all"))
+        return len(self.process.net_connections("all"))
 
     def memory(self) -> Memory:
         """Of the server, PostgreSQL, Valkey and all their children. Linux only."""
@@ -148,9 +166,8 @@ class Server:
         return Memory(sum(size.pss for size in sizes), sum(size.rss for size in sizes))
 
     def _processes(self) -> set[psutil.Process]:
-        assert self._process
         # The embedded servers may have left the process tree, but they work in the home folder.
-        processes = {psutil.Process(self._process.pid)} | {
+        processes = {self.process} | {
             process
             for process in psutil.process_iter(["cwd"])
             if process.info["cwd"] and Path(process.info["cwd"]).is_relative_to(self.home)
@@ -171,14 +188,20 @@ class Server:
             return False
 
 
+async def events_of(response: httpx.Response) -> AsyncIterator[dict[str, Any]]:
+    async for line in response.raise_for_status().aiter_lines():
+        if line.startswith("data: {"):
+            yield json.loads(line.removeprefix("data:"))
+
+
 @contextmanager
-def running_server(**variables: str) -> Iterator[Server]:
+def running_server(*flags: str, **variables: str) -> Iterator[Server]:
     with TemporaryDirectory(prefix="citewell-benchmark-") as folder:
         # Under root, PostgreSQL runs as another user, who must be able to pass through.
         Path(folder).chmod(0o755)
         server = Server(Path(folder).resolve() / "home", variables)
         try:
-            server.start()
+            server.start(*flags)
             yield server
         finally:
             server.stop()

@@ -17,7 +17,7 @@ from typing import Any
 
 import click
 
-from benchmarks.questions import Document, Question, load
+from benchmarks.questions import load, most_needed
 from benchmarks.server import Server, running_server
 from citewell.core.settings import Settings
 from citewell.knowledge.terms import passage_text
@@ -47,7 +47,7 @@ def main(data: Path, python: str, count: int, most: int | None) -> None:
     # Each text once, so that none is in the cache; and no follow-up, since Haystack's side has no conversations.
     questions = list({each.text: each for each in questions if not each.previous}.values())
     questions = random.Random(0).sample(questions, min(count, len(questions)))
-    documents = _most_needed(documents, questions)[:most]
+    documents = most_needed(documents, questions)[:most]
 
     with running_server() as server:
         ingestion = _timed(server, server.ingest, documents)
@@ -75,12 +75,6 @@ def main(data: Path, python: str, count: int, most: int | None) -> None:
         each.is_answered_by(reply["passage"]) for each, (_, reply) in zip(questions, turns, strict=True) if each.answers
     ]
     click.echo(f"Haystack's span came from a passage with a labelled answer for {sum(found)} of {len(found)}")
-
-
-def _most_needed(documents: list[Document], questions: list[Question]) -> list[Document]:
-    holders = [{name for name, data in documents if each.is_answered_by(data.decode())} for each in questions]
-    need = {name: sum(1 / len(names) for names in holders if name in names) for name, _ in documents}
-    return sorted(documents, key=lambda document: -need[document[0]])
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The time that Citewell adds to a token, from a scripted model's send to a client's receipt."""
 
 import asyncio
-import json
 import random
 import re
 import statistics
@@ -12,7 +11,7 @@ import click
 import httpx
 import uvloop
 
-from benchmarks.server import Server, running_server
+from benchmarks.server import Server, events_of, running_server
 from tests.support.chat_server import ChatServer, Say
 from tests.support.loopback import on_loopback
 
@@ -52,8 +51,7 @@ async def _measure(server: Server, streams: int, tokens: int, rate: int) -> tupl
 
         await model(scope, receive, stamp)
 
-    options = {"base_url": server.client.base_url, "headers": server.client.headers, "timeout": 120, "trust_env": False}
-    async with on_loopback(stamping) as address, httpx.AsyncClient(**options) as client:
+    async with on_loopback(stamping) as address, server.async_client() as client:
         model.url = f"{address}/v1"
         (await client.put("/api/admin/ai/chat", json=model.form())).raise_for_status()
         # On a slow machine the first stream waits long for the last one's search.
@@ -72,8 +70,7 @@ async def _listen(client: httpx.AsyncClient, tokens: int) -> tuple[str, list[flo
     """The run, and each token's delay in milliseconds."""
     run_id, delays = "", []
     async with client.stream("POST", "/api/chat/stream", json={"question": _QUESTION}) as response:
-        async for line in response.aiter_lines():
-            event = json.loads(line.removeprefix("data:")) if line.startswith("data:") else {}
+        async for event in events_of(response):
             run_id = event.get("runId", run_id)
             if event.get("type") == "token":
                 delays += [(time.perf_counter_ns() - int(sent)) / 1e6 for sent in re.findall(r"t(\d+)", event["text"])]
