@@ -5,6 +5,7 @@ from sqlalchemy import make_url
 from sqlalchemy.ext.asyncio import AsyncSession, async_sessionmaker, create_async_engine
 
 from citewell.db.outages import DatabaseDownError
+from citewell.db.revision_guard import RevisionGuard
 
 
 class Database:
@@ -24,6 +25,7 @@ class Database:
         )
         self.session: async_sessionmaker[AsyncSession] = async_sessionmaker(self.engine, expire_on_commit=False)
         self.begin = self.session.begin
+        self.revision = RevisionGuard(self.engine)
 
     async def _connect(self) -> asyncpg.Connection:
         # asyncpg reads the address itself, so that libpq's options (sslmode, a socket folder) work as usual.

@@ -6,9 +6,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from citewell.core.disk import sync_folder
+from citewell.core.errors import SetupError
 from citewell.embedded.server import LocalServer
 
-PACKAGES = ("postgresql 18.*", "pgvector >=0.8.1")
+_MAJOR = "18"
+PACKAGES = (f"postgresql {_MAJOR}.*", "pgvector >=0.8.1")
 
 _SOCKET = ".s.PGSQL.5432"
 # Written once into postgresql.conf, where an operator may change them.
@@ -35,6 +38,7 @@ class Postgres(LocalServer):
     def prepare(self) -> None:
         if not self.folder.exists():
             self._create()
+        self._refuse_another_major()
         self.account.own(self.folder)
         # After a reboot their process id may be in use again, and PostgreSQL would take that for a running server.
         (self.folder / "postmaster.pid").unlink(missing_ok=True)
@@ -60,6 +64,14 @@ class Postgres(LocalServer):
 
     def is_leader(self, title: str) -> bool:
         return not title.startswith("postgres: ")
+
+    def _refuse_another_major(self) -> None:
+        marker = self.folder / "PG_VERSION"
+        if marker.exists() and (major := marker.read_text().strip()) != _MAJOR:
+            raise SetupError(
+                f"{self.folder} was written by PostgreSQL {major}, and this Citewell runs PostgreSQL {_MAJOR}. "
+                "Nothing was changed. Open this home with the release of Citewell that last used it."
+            )
 
     def _create(self) -> None:
         # Built aside, so that an interrupted first start leaves nothing that looks like a database.
@@ -93,6 +105,7 @@ class Postgres(LocalServer):
             sql="CREATE DATABASE citewell",
         )
         draft.rename(self.folder)
+        sync_folder(self.folder.parent)
 
     def _run(self, program: str, *arguments: str, folder: Path, sql: str = "") -> None:
         with self.account.start(

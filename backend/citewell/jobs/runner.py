@@ -20,6 +20,9 @@ from pgqueuer import Job, Queries
 from pgqueuer.ports.repository import EntrypointExecutionParameter
 from pgqueuer.types import QueueEntrypoint, QueueManagerId
 
+from citewell.core.observing import Observer, observed_job
+from citewell.db.connection import Database
+
 Handler = Callable[[dict[str, Any]], Awaitable[None]]
 
 JOBS_AT_ONCE = 2
@@ -47,8 +50,10 @@ def lane_name(kind: str, *, heavy: bool) -> QueueEntrypoint:
 
 
 class Runner:
-    def __init__(self, dsn: str, handlers: Mapping[str, Handler]) -> None:
-        self._dsn = dsn
+    def __init__(self, database: Database, handlers: Mapping[str, Handler], observer: Observer | None = None) -> None:
+        self._observer = observer
+        self._dsn = database.dsn
+        self._revision = database.revision
         self._id = QueueManagerId(uuid4())
         self._lanes = {
             lane_name(kind, heavy=heavy): (handler, 1 if heavy else JOBS_AT_ONCE)
@@ -58,6 +63,11 @@ class Runner:
         self._running: dict[asyncio.Task[None], Job] = {}
         self._wake = asyncio.Event()
         self._failures = 0
+        self.takes_jobs = True
+
+    @property
+    def is_busy(self) -> bool:
+        return not all(task.done() for task in self._running)
 
     async def run(self) -> None:
         try:
@@ -81,6 +91,8 @@ class Runner:
             while True:
                 self._wake.clear()
                 await self._settle(connection)
+                # Before the heartbeat, so that an outdated worker's jobs pass to a newer one.
+                await self._revision.check(connection)
                 if self._running and time.monotonic() >= next_heartbeat:
                     await queries.update_heartbeat([job.id for job in self._running.values()])
                     next_heartbeat = time.monotonic() + _HEARTBEAT_SECONDS
@@ -105,7 +117,7 @@ class Runner:
         free = {
             lane: EntrypointExecutionParameter(concurrency_limit=0)
             for lane, (_, places) in self._lanes.items()
-            if busy[lane] < places
+            if self.takes_jobs and busy[lane] < places
         }
         jobs = await queries.dequeue(1, free, self._id, None, ABANDONED_AFTER) if free else []
         for job in jobs:
@@ -118,7 +130,8 @@ class Runner:
 
     async def _handle(self, job: Job) -> None:
         handler, _ = self._lanes[job.entrypoint]
-        await handler(json.loads(job.payload or b"{}"))
+        with observed_job(self._observer, job.entrypoint.partition(":")[0], job.headers):
+            await handler(json.loads(job.payload or b"{}"))
 
     async def _settle(self, connection: asyncpg.Connection) -> None:
         for task in [task for task in self._running if task.done()]:

@@ -32,6 +32,7 @@ from citewell.assistant.quoting import QuotingAnswerer
 from citewell.assistant.rehearser import Rehearser
 from citewell.assistant.tool_trials import KnowledgeTrials
 from citewell.assistant.writing import WritingAnswerer
+from citewell.backup.staging import finish_restore
 from citewell.business_data.connections import Connections
 from citewell.business_data.datasets import Datasets
 from citewell.business_data.link import Link
@@ -48,7 +49,7 @@ from citewell.embedded.services import ServiceUrls
 from citewell.evaluation.examiner import Examiner
 from citewell.evaluation.feedback import Feedback
 from citewell.evaluation.gaps.inbox import GapInbox
-from citewell.evaluation.gaps.rechecks import Rechecks
+from citewell.evaluation.gaps.rechecks import Rechecks, recheck_soon
 from citewell.evaluation.gaps.written import WrittenAnswers
 from citewell.evaluation.playground import Playground
 from citewell.evaluation.set_runs import SetRuns
@@ -67,6 +68,8 @@ from citewell.models.choices import ModelChoices
 from citewell.models.local import LocalModels
 from citewell.models.registry import Models
 from citewell.models.score_cache import ScoreCache
+from citewell.monitoring.logs import hide_in_logs
+from citewell.monitoring.monitor import Monitor
 from citewell.plans.editing import PlanEditing
 from citewell.plans.publishing import PlanTools
 from citewell.plans.running.asking import Asking
@@ -85,6 +88,7 @@ from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
 from citewell.runs.inbox import Inbox
 from citewell.runs.inputs import Inputs
+from citewell.runs.intake import Intake
 from citewell.runs.records import Records
 from citewell.runs.relay import Relay
 from citewell.runs.runs import Runs
@@ -97,6 +101,8 @@ from citewell.tools.services.imports import Imports
 from citewell.tools.services.operations import Operations
 from citewell.tools.services.store import Services
 from citewell.tools.toolbox import Toolbox
+from citewell.transfer.exporting import Exporter
+from citewell.transfer.importing import Importer
 from citewell.widgets.store import Widgets
 
 
@@ -107,9 +113,12 @@ async def open_backend(config: Config, urls: ServiceUrls, local: LocalModels) ->
         database = Database(urls.database_url)
         stack.push_async_callback(database.close)
         redis = await stack.enter_async_context(_redis(urls.redis_url))
-        await migrate(database)
+        database.revision.expect(await migrate(database))
+        await finish_restore(config, database)
         operator_tools = OperatorTools(config)
         backend = _wire(config, database, redis, local, operator_tools)
+        hide_in_logs(backend.secrets.hide)
+        stack.push_async_callback(backend.monitor.close)
         await stack.enter_async_context(keeping_system_log(database, backend.secrets))
         operator_tools.start()
         stack.push_async_callback(operator_tools.close)
@@ -140,7 +149,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     models = Models(local, ModelChoices(database, secrets))
     ollama = Ollama(config)
     models.own_ollama = ollama.openai_url
-    queue = JobQueue(database)
+    monitor = Monitor()
+    queue = JobQueue(database, monitor)
     settings = SettingsStore(database)
     users = Users(database)
     rate_limits = RateLimits(redis)
@@ -204,6 +214,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
     return Backend(
         config=config,
         secrets=secrets,
+        monitor=monitor,
         database=database,
         redis=redis,
         files=files,
@@ -228,6 +239,8 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         sign_in_limits=SignInLimits(redis, rate_limits),
         collections=Collections(database, documents),
         documents=documents,
+        exporter=Exporter(database, files),
+        importer=Importer(database, files, models, documents, recheck_soon),
         sources=Sources(database, secrets, config.sync_folders),
         catalog=Catalog(database),
         originals=Originals(database),
@@ -246,6 +259,7 @@ def _wire(config: Config, database: Database, redis: Redis, local: LocalModels, 
         records=records,
         memory=memory,
         runs=runs,
+        intake=Intake(config),
         inbox=inbox,
         inputs=inputs,
         executors=executors,

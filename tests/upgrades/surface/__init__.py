@@ -1,0 +1,1 @@
+"""What programs rely on. `python -m tests.upgrades.surface` adds what is new to surface.txt."""
