@@ -24,7 +24,7 @@ async def server(config, urls, models):
 
 @pytest.fixture
 def worker_process(config, urls, log):
-    return partial(running, "worker", home=config.home, wait=False, TOOLS=config.tools, **on(urls))
+    return partial(running, "worker", home=config.home, wait=False, DRAIN_SECONDS=1, TOOLS=config.tools, **on(urls))
 
 
 async def test_a_stalled_workers_steps_go_on_elsewhere_but_its_risky_call_is_only_reported(

@@ -13,7 +13,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from citewell.api.backend import Backend
 from citewell.db.account_tables import User
-from citewell.server.http import reserve_port, serving
+from citewell.server.http import WebServer, reserve_port, serving
 from citewell.server.wiring import open_backend
 from citewell.server.worker import resuming, syncing, working
 from tests.support.reused import app_for, shared_parsers
@@ -29,6 +29,7 @@ class Server:
     url: str
     backend: Backend
     admin_token: str | None
+    web: WebServer
 
 
 @asynccontextmanager
@@ -41,8 +42,8 @@ async def running_server(config, urls, models, *, worker=True):
             await stack.enter_async_context(syncing(backend))
             await stack.enter_async_context(resuming(backend))
         listener = stack.enter_context(reserve_port("127.0.0.1", 0))
-        await stack.enter_async_context(serving(stack.enter_context(app_for(backend)), listener))
-        yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend, admin_token)
+        web = await stack.enter_async_context(serving(stack.enter_context(app_for(backend)), listener))
+        yield Server(f"http://127.0.0.1:{listener.getsockname()[1]}", backend, admin_token, web)
 
 
 async def _signed_in_admin(backend):

@@ -45,6 +45,7 @@ from citewell.knowledge.documents import Documents
 from citewell.knowledge.embedding import EmbeddingModel
 from citewell.knowledge.originals import Originals
 from citewell.models.registry import Models
+from citewell.monitoring.monitor import Monitor
 from citewell.plans.editing import PlanEditing
 from citewell.plans.running.engine import Engine
 from citewell.plans.running.records import PlanRecords
@@ -55,6 +56,7 @@ from citewell.retrieval.retriever import Retriever
 from citewell.runs.conversations import Conversations
 from citewell.runs.inbox import Inbox
 from citewell.runs.inputs import Inputs
+from citewell.runs.intake import Intake
 from citewell.runs.records import Records
 from citewell.runs.runs import Runs
 from citewell.sync.sources import Sources
@@ -63,6 +65,8 @@ from citewell.tools.services.imports import Imports
 from citewell.tools.services.operations import Operations
 from citewell.tools.services.store import Services
 from citewell.tools.toolbox import Toolbox
+from citewell.transfer.exporting import Exporter
+from citewell.transfer.importing import Importer
 from citewell.widgets.store import Widgets
 
 
@@ -70,6 +74,7 @@ from citewell.widgets.store import Widgets
 class Backend:
     config: Config
     secrets: SecretBox
+    monitor: Monitor
     database: Database
     redis: Redis
     files: FileStore
@@ -91,6 +96,8 @@ class Backend:
     sign_in_limits: SignInLimits
     collections: Collections
     documents: Documents
+    exporter: Exporter
+    importer: Importer
     sources: Sources
     catalog: Catalog
     originals: Originals
@@ -109,6 +116,7 @@ class Backend:
     records: Records
     memory: Memory
     runs: Runs
+    intake: Intake
     inbox: Inbox
     inputs: Inputs
     executors: Executors

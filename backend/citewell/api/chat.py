@@ -16,6 +16,7 @@ from citewell.api.channels import channel_of
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.event_stream import LastEventId, documented_events, event_stream
 from citewell.api.limits import MAX_QUESTION_BYTES, limit_questions
+from citewell.api.overload import admit, refuse_if_busy
 from citewell.assistant.data.desk import LookIn, Where
 from citewell.core.answers import Answer
 from citewell.core.errors import InvalidInputError
@@ -29,6 +30,7 @@ from citewell.runs.live import LiveRun, Numbered
 
 _NEVER_A_PAGE = {"Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'"}
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_GUARDS = refuse_if_busy, limit_questions
 
 CollectionNames = Annotated[list[Annotated[str, Meta(max_length=200)]], Meta(max_length=1000)]
 
@@ -64,7 +66,7 @@ class ChatController(Controller):
     tags = ("Chat",)
     opt = GUESTS
 
-    @post(status_code=200, request_max_body_size=MAX_QUESTION_BYTES, guards=[limit_questions], operation_id="ask")
+    @post(status_code=200, request_max_body_size=MAX_QUESTION_BYTES, guards=_GUARDS, operation_id="ask")
     async def ask(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[Question]
     ) -> Answer:
@@ -75,7 +77,7 @@ class ChatController(Controller):
         "/stream",
         status_code=200,
         request_max_body_size=MAX_QUESTION_BYTES,
-        guards=[limit_questions],
+        guards=_GUARDS,
         responses=documented_events(),
         operation_id="askStreaming",
     )
@@ -146,6 +148,7 @@ async def _start(backend: Backend, caller: Caller, request: AnyRequest, data: Qu
     tools = [ToolSpec(tool.name, tool.description, tool.parameters) for tool in data.client_tools]
     channel = channel_of(request, can_wait=data.can_wait, client_tools=tools, page_context=data.page_context)
     where = Where(data.collections, data.data_source, data.look_in)
+    await admit(backend, caller)
     if data.regenerate:
         return await backend.assistant.ask_again(caller, data.regenerate, where, channel=channel)
     return await backend.assistant.ask(

@@ -13,6 +13,7 @@ from citewell.api.access import EDITORS, AnyRequest
 from citewell.api.audit_notes import audit_note
 from citewell.api.collections import GroupNames
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
+from citewell.api.overload import admit_upload, refuse_if_behind
 from citewell.core.shapes import Page, Shape
 from citewell.db.knowledge_tables import DocumentStatus
 from citewell.ingestion.formats import EXTENSIONS, check_format
@@ -62,7 +63,12 @@ class DocumentController(Controller):
     async def formats(self) -> Formats:
         return Formats(list(EXTENSIONS), MAX_FILE_BYTES)
 
-    @post("/documents", request_max_body_size=MAX_FILE_BYTES + _ROOM_FOR_THE_FORM, operation_id="uploadDocument")
+    @post(
+        "/documents",
+        request_max_body_size=MAX_FILE_BYTES + _ROOM_FOR_THE_FORM,
+        guards=[refuse_if_behind, admit_upload],
+        operation_id="uploadDocument",
+    )
     async def upload(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: MultipartBody[Upload]
     ) -> DocumentInfo:

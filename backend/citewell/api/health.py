@@ -10,7 +10,7 @@ from sqlalchemy import select
 from citewell.api.access import OPEN
 from citewell.api.backend import Backend
 from citewell.api.dependencies import TheBackend
-from citewell.core.errors import UnavailableError
+from citewell.core.errors import BusyError, UnavailableError
 from citewell.core.sayings import say
 from citewell.core.sayings.keys import Saying
 from citewell.core.shapes import Shape
@@ -37,6 +37,8 @@ async def liveness() -> Health:
 
 
 async def check_health(backend: Backend) -> Health:
+    if backend.intake.is_draining:
+        raise BusyError("This replica is shutting down. Ask another.", retry_after=1)
     checks = promptly(_ping_database(backend), "database_down"), promptly(ping_redis(backend), "redis_down")
     for result in await asyncio.gather(*checks, return_exceptions=True):
         if result is not None:

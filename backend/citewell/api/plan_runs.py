@@ -13,12 +13,14 @@ from citewell.api.channels import channel_of
 from citewell.api.dependencies import TheBackend, TheCaller, TheWindow
 from citewell.api.event_stream import LastEventId, documented_events, event_stream
 from citewell.api.limits import limit_questions
+from citewell.api.overload import admit, admit_plan
 from citewell.core.shapes import Page, Shape
 from citewell.db.run_tables import RunStatus
 from citewell.plans.running.shapes import PlanEvent, PlanRunListing, PlanRunRecord
 
 _MAX_BODY_BYTES = 2 * 2**20
 _LONGEST_WAIT_SECONDS = 55
+_GUARDS = admit_plan, limit_questions
 
 Name = Annotated[str, Meta(max_length=200)]
 
@@ -40,10 +42,11 @@ class PlanRunController(Controller):
     tags = ("Plans",)
     opt = GUESTS
 
-    @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, guards=[limit_questions], operation_id="runPlan")
+    @post(status_code=200, request_max_body_size=_MAX_BODY_BYTES, guards=_GUARDS, operation_id="runPlan")
     async def begin(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, data: JSONBody[RunRequest]
     ) -> PlanRunRecord:
+        await admit(backend, caller, searches=False)
         run_id = await backend.plan_runs.begin(
             caller,
             data.tool_name,
@@ -83,7 +86,7 @@ class PlanRunController(Controller):
         await backend.plan_runs.cancel(caller, id)
         return await backend.plan_records.get(caller, id)
 
-    @post("/{id:uuid}/retry", status_code=200, guards=[limit_questions], operation_id="retryPlanRun")
+    @post("/{id:uuid}/retry", status_code=200, guards=_GUARDS, operation_id="retryPlanRun")
     async def retry(
         self, backend: TheBackend, caller: TheCaller, request: AnyRequest, id: FromPath[UUID]
     ) -> PlanRunRecord:

@@ -9,6 +9,7 @@ from litestar.params import MultipartBody
 from citewell.api.access import GUESTS
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.limits import limit_questions
+from citewell.api.overload import admit_upload
 from citewell.plans.uploads import MAX_BYTES, UploadReceipt
 
 _ROOM_FOR_THE_FORM = 64 * 1024
@@ -23,7 +24,7 @@ class PlanFiles:
     "/plans/uploads",
     tags=["Plans"],
     opt=GUESTS,
-    guards=[limit_questions],
+    guards=[limit_questions, admit_upload],
     request_max_body_size=MAX_BYTES + _ROOM_FOR_THE_FORM,
     operation_id="uploadPlanFiles",
 )

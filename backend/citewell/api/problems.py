@@ -8,6 +8,7 @@ from litestar.exceptions import HTTPException, ValidationException
 
 from citewell.api.access import AnyRequest
 from citewell.core import errors
+from citewell.core.observing import current_origin
 from citewell.core.shapes import Shape
 from citewell.core.text import storable
 from citewell.db.outages import explain
@@ -22,6 +23,7 @@ _STATUSES: tuple[tuple[type[errors.CitewellError], int], ...] = (
     (errors.NotFoundError, 404),
     (errors.ConflictError, 409),
     (errors.RateLimitedError, 429),
+    (errors.DiskFullError, 507),
     (errors.CitewellError, 503),
 )
 _OUTAGE_RETRY_SECONDS = 5
@@ -45,7 +47,7 @@ def as_problem(request: AnyRequest, error: Exception) -> Response[Problem]:
             headers["Retry-After"] = str(getattr(known, "retry_after", _OUTAGE_RETRY_SECONDS))
         elif status == 401:
             headers["WWW-Authenticate"] = "Bearer"
-        if status == 503:
+        if status in {503, 507} and not isinstance(known, errors.BusyError):
             logger.warning("A request could not be served: %s", known)
     elif isinstance(error, HTTPException) and error.status_code < 500:
         status, detail, headers = error.status_code, _explain_refusal(request, error), error.headers or {}
@@ -53,7 +55,8 @@ def as_problem(request: AnyRequest, error: Exception) -> Response[Problem]:
         status, detail = 400, "The request is not valid: it is nested too deeply."
     else:
         logger.error("%s %r failed", request.method, request.scope["path"], exc_info=error)
-        status, detail = 500, "Something went wrong. Try again; the server's log has the cause."
+        under = f" under the request id {request_id}" if (request_id := current_origin().request_id) else ""
+        status, detail = 500, f"Something went wrong. Try again; the server's log has the cause{under}."
     faults = known.errors if isinstance(known, errors.InvalidFieldsError) else None
     problem = Problem(status, HTTPStatus(status).phrase, storable(detail), faults)
     return Response(problem, status_code=status, headers=headers, media_type="application/problem+json")

@@ -12,6 +12,7 @@ from citewell.api.backend import Backend
 from citewell.api.chat import CollectionNames
 from citewell.api.dependencies import TheBackend, TheCaller
 from citewell.api.limits import limit_questions
+from citewell.api.overload import admit, refuse_if_busy
 from citewell.core.hits import SearchHit
 from citewell.core.shapes import Shape
 from citewell.evaluation.playground import SearchExplanation
@@ -47,9 +48,10 @@ class SearchController(Controller):
     tags = ("Search",)
     opt = GUESTS
 
-    @post("/search", status_code=200, guards=[limit_questions], operation_id="search")
+    @post("/search", status_code=200, guards=[refuse_if_busy, limit_questions], operation_id="search")
     async def search(self, backend: TheBackend, caller: TheCaller, data: JSONBody[Search]) -> SearchResult:
         """Ranked, and not gated: even a weak match is listed."""
+        await admit(backend, caller)
         return await search_result(backend, caller.scope, data)
 
     @post("/admin/search", status_code=200, opt=ADMINS, operation_id="searchAs")
@@ -58,6 +60,7 @@ class SearchController(Controller):
         account = None if data.user is None else await backend.users.named(data.user)
         audit_note(request).target = account.username if account else "(guest)"
         scope = scope_of(account)
+        await admit(backend, request.state.caller)
         if not data.explain:
             return ExplainedSearch((await search_result(backend, scope, data)).hits)
         told = await backend.playground.explain(data.query, scope.narrowed_to(data.collections), after=data.after)

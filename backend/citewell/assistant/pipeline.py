@@ -43,6 +43,7 @@ from citewell.assistant.writing import Brief, WritingAnswerer
 from citewell.core.answers import Reply
 from citewell.core.errors import UnavailableError
 from citewell.core.events import Emit, GuardEvent, RetractEvent, SourceEvent, TokenEvent
+from citewell.core.observing import note
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.db.settings_store import SettingsStore
@@ -51,6 +52,7 @@ from citewell.models.registry import Models
 from citewell.models.score_cache import ScoreCache
 from citewell.retrieval.evidence import Evidence, Hit, Query
 from citewell.retrieval.retriever import Retriever
+from citewell.runs.intake import end_turn
 from citewell.runs.live import LiveRun
 
 LookUp = Callable[[], Awaitable[Reply]]
@@ -125,6 +127,7 @@ class Pipeline:
         except BlockedError as blocked:
             if run.draft:
                 run.emit(RetractEvent())
+            note("guard", "blocked")
             run.emit(GuardEvent("blocked", str(blocked)))
             reply = Reply("failed", str(blocked), [], [])
         if asked.images and not run.image_text and reply.outcome != "failed" and reply.answer != say("nothing_seen"):
@@ -183,6 +186,7 @@ class Pipeline:
         run.documents |= history.documents
         run.data.recalled |= history.data
         seen, evidence = await self._gather(turn, model)
+        end_turn()
         if evidence is None:
             return Reply("not_found", say("nothing_seen"), [], [])
         if asked.progress:

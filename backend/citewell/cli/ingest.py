@@ -16,9 +16,11 @@ from citewell.core.errors import ConflictError, InvalidInputError, UnsupportedFo
 from citewell.ingestion.formats import check_format
 from citewell.knowledge.catalog import DocumentInfo
 from citewell.knowledge.documents import check_size
+from citewell.server.peers import as_peer
 from citewell.server.worker import working
 
 
+@as_peer
 async def ingest(backend: Backend, *, paths: Sequence[Path], collection: str, public: bool) -> bool:
     """True when every file is ready."""
     files = named_files(paths)

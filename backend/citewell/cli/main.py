@@ -12,6 +12,7 @@ import click
 
 from citewell.cli.terminal import printable
 from citewell.core.config import Config
+from citewell.monitoring.logs import log_as_json, log_as_text, logs_are_json
 
 if TYPE_CHECKING:
     from citewell.api.backend import Backend
@@ -25,10 +26,34 @@ _home_option = click.option(
     callback=lambda _context, _option, home: Config(home=home) if home else Config(),
     help="The folder that holds this installation's data.  [env: CITEWELL_HOME]",
 )
+# Eager, so that a fault in any other option or variable is told in the chosen format.
+_log_format_option = click.option(
+    "--log-format",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    envvar="CITEWELL_LOG_FORMAT",
+    default="text",
+    show_default=True,
+    show_envvar=True,
+    is_eager=True,
+    expose_value=False,
+    callback=lambda _context, _option, name: name == "json" and log_as_json(),
+    help="With json, every line of output is an object, and requests, answers and jobs get a line each.",
+)
+
+logger = logging.getLogger(__name__)
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
+        try:
+            return self._invoke_explaining(ctx)
+        except click.ClickException as error:
+            if not logs_are_json():
+                raise
+            logger.error("%s", error.format_message())
+            sys.exit(error.exit_code)
+
+    def _invoke_explaining(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
@@ -45,12 +70,12 @@ class _Commands(click.Group):
 @click.version_option(package_name="citewell")
 def main() -> None:
     """A knowledge-base assistant that shows its evidence, or says that it has none."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    logging.getLogger("citewell.calls").setLevel(logging.INFO)
+    log_as_text()
 
 
 @main.command()
 @_home_option
+@_log_format_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to the network.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--demo", is_flag=True, help="Load a small sample handbook to ask about.")
@@ -66,6 +91,7 @@ def serve(config: Config, host: str, port: int, demo: bool, no_worker: bool) -> 
 
 @main.command()
 @_home_option
+@_log_format_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens --port to the network.")
 @click.option("--port", type=click.IntRange(0, 65535), help="Serve the health probes and /metrics here.")
 def worker(config: Config, host: str, port: int | None) -> None:
@@ -79,6 +105,7 @@ def worker(config: Config, host: str, port: int | None) -> None:
 
 @main.command()
 @_home_option
+@_log_format_option
 def migrate(config: Config) -> None:
     """Bring the database up to this release. Every other command does so too."""
 
@@ -98,6 +125,30 @@ def ingest(config: Config, paths: tuple[Path, ...], collection: str, public: boo
     from citewell.cli.ingest import ingest
 
     sys.exit(not _run(config, partial(ingest, paths=paths, collection=collection, public=public)))
+
+
+@main.command("export")
+@_home_option
+@click.argument("collection")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def export_collection(config: Config, collection: str, file: Path, force: bool) -> None:
+    """Write one collection to a ZIP file, vectors included."""
+    from citewell.cli.transfer import export_collection
+
+    _run(config, partial(export_collection, collection=collection, path=file, force=force))
+
+
+@main.command("import")
+@_home_option
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.option("--name", help="Call the collection this, and not what it was called.")
+@click.option("--private", is_flag=True, help="Leave it to admins, whoever could read it before.")
+def import_collection(config: Config, file: Path, name: str | None, private: bool) -> None:
+    """Make a collection from an exported one."""
+    from citewell.cli.transfer import import_collection
+
+    _run(config, partial(import_collection, path=file, name=name, private=private))
 
 
 @main.command()
@@ -167,6 +218,33 @@ def prepare(config: Config, models_only: bool, multilingual: bool) -> None:
 
     prepare(config.cache, models_only=models_only, multilingual=multilingual)
     click.echo(f"The cache in {config.cache} is ready.")
+
+
+@main.command()
+@_home_option
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--include-secret-key", is_flag=True, help="Add the key of the saved secrets, and the tools file.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+def backup(config: Config, file: Path, include_secret_key: bool, force: bool) -> None:
+    """Write the database and the files, as of one moment, to one archive. The server may go on running."""
+    from citewell.cli.backup import backup
+
+    backup(config, file, with_key=include_secret_key, replace=force)
+
+
+@main.command()
+@_home_option
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--verify-only", is_flag=True, help="Check the archive and say what it holds. Nothing is changed.")
+@click.option("--force", is_flag=True, help="Replace the data that is there.")
+def restore(config: Config, file: Path, verify_only: bool, force: bool) -> None:
+    """Check a backup, then put it in place. Citewell must be stopped."""
+    from citewell.cli.backup import restore, verify
+
+    if verify_only:
+        verify(file)
+    else:
+        restore(config, file, replace=force)
 
 
 @main.command()

@@ -4,7 +4,7 @@ import asyncio
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import uvloop
 
@@ -36,13 +36,34 @@ def run(config: Config, work: Callable[[Backend], Awaitable[Result]]) -> Result:
                 signal.signal(number, lambda *_: None)
 
 
+async def stay(drain: Callable[[], Awaitable[None]]) -> None:
+    """Until a signal. The first SIGTERM lets `drain` finish; any other signal cancels this task at once."""
+    task, terminated = asyncio.current_task(), asyncio.Event()
+    assert task
+
+    def on_first() -> None:
+        terminated.set()
+        _cancel_on(signal.SIGTERM, task)
+
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, on_first)
+    await terminated.wait()
+    await drain()
+    # As by a signal, so that a late one cannot cut the unwinding short.
+    task.cancel()
+    await asyncio.Event().wait()
+
+
+def _cancel_on(number: signal.Signals, task: asyncio.Task[Any]) -> None:
+    asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+
+
 async def _work_until_signal(
     config: Config, urls: ServiceUrls, work: Callable[[Backend], Awaitable[Result]], signals: list[signal.Signals]
 ) -> Result:
     task = asyncio.current_task()
     assert task
     for number in signals:
-        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        _cancel_on(number, task)
     with closing(LocalModels(config.cache)) as models:
         async with open_backend(config, urls, models) as backend:
             return await work(backend)

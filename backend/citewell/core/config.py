@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import platformdirs
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from citewell.core.errors import SetupError
@@ -40,6 +41,11 @@ class Config(BaseSettings):
     environment: Literal["development", "production"] | None = None
     secret_key: SecretStr | None = None
     admin_password: SecretStr | None = None
+    metrics_token: SecretStr | None = None
+    max_answers: int = 256
+    max_wait_seconds: float = 45
+    max_queued_documents: int = 50_000
+    drain_seconds: float = 25
 
     @property
     def sync_folders(self) -> list[Path]:
@@ -73,6 +79,29 @@ class Config(BaseSettings):
         if name not in {None, "development", "production"}:
             raise SetupError(f"CITEWELL_ENVIRONMENT is “{name}”. Set it to development or production.")
         return name
+
+    @field_validator("max_answers", "max_wait_seconds", "max_queued_documents", "drain_seconds", mode="wrap")
+    @classmethod
+    def _amount(cls, given: object, parse: ValidatorFunctionWrapHandler, field: ValidationInfo) -> float:
+        name = str(field.field_name)
+        least, kind = (0, "a number of seconds") if name.endswith("_seconds") else (1, "a whole number")
+        with suppress(ValidationError):
+            if least <= (amount := parse(given)) <= 10**9:
+                return cast(float, amount)
+        raise SetupError(f"CITEWELL_{name.upper()} is “{given}”. Give {kind}, {least} or more.")
+
+    @field_validator("metrics_token")
+    @classmethod
+    def _token(cls, given: SecretStr | None) -> SecretStr | None:
+        if given is None:
+            return None
+        # One read from a file tends to end in a line break, which no header can carry.
+        if not re.fullmatch(r"[!-~]{16,}", token := given.get_secret_value().strip()):
+            raise SetupError(
+                "CITEWELL_METRICS_TOKEN needs 16 or more ASCII characters, with no spaces. "
+                "Make one with `openssl rand -hex 24`."
+            )
+        return SecretStr(token)
 
     @field_validator("home", "cache")
     @classmethod

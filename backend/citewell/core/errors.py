@@ -53,5 +53,17 @@ class UnavailableError(CitewellError):
     """A service or model is down; the same request may work later."""
 
 
+class BusyError(UnavailableError):
+    """There is no room for more work. Nothing of the request was kept."""
+
+    def __init__(self, message: str, *, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class DiskFullError(UnavailableError):
+    pass
+
+
 class SetupError(CitewellError):
     """Citewell cannot start until the operator acts."""

@@ -3,15 +3,18 @@
 import base64
 import hashlib
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote
 
 from cryptography.fernet import Fernet, InvalidToken
 
 from citewell.core.config import Config
+from citewell.core.disk import sync_folder
 from citewell.core.errors import SetupError
 from citewell.core.redaction import HIDDEN, redact
 
@@ -20,6 +23,7 @@ _SHOWN = 4
 _SHORTEST_SHOWN = 16
 # A shorter one may be a common word, and the gaps would give it away.
 _SHORTEST_SOUGHT = 10
+_URL_PASSWORD = re.compile(r"://[^:/]*:(.+)@")
 
 
 class SecretBox:
@@ -27,6 +31,12 @@ class SecretBox:
         self._given = config.secret_key
         self._file = config.home / KEY_FILE
         self._seen: frozenset[str] = frozenset()
+        for secret in filter(None, [config.secret_key, config.admin_password, config.metrics_token]):
+            self._remember(secret.get_secret_value().strip())
+        for url in filter(None, [config.database_url, config.redis_url, config.files_url]):
+            if password := _URL_PASSWORD.search(url):
+                self._remember(password[1])
+                self._remember(unquote(password[1]))
 
     def seal(self, secret: str, *, remember: bool = True) -> str:
         """What is not remembered takes no memory here, and is not hidden in logs."""
@@ -55,12 +65,20 @@ class SecretBox:
             self._seen |= {secret}
         return secret
 
+    @property
+    def fingerprint(self) -> str:
+        """The same for boxes that can open each other's secrets."""
+        return hashlib.sha256(b"fingerprint" + self._key).hexdigest()
+
     @cached_property
     def _fernet(self) -> Fernet:
+        return Fernet(base64.urlsafe_b64encode(self._key))
+
+    @cached_property
+    def _key(self) -> bytes:
         phrase = self._given.get_secret_value() if self._given else self._from_file()
         # Stretched, because an operator may choose a guessable phrase.
-        key = hashlib.scrypt(os.fsencode(phrase.strip()), salt=b"citewell", n=2**14, r=8, p=1, dklen=32)
-        return Fernet(base64.urlsafe_b64encode(key))
+        return hashlib.scrypt(os.fsencode(phrase.strip()), salt=b"citewell", n=2**14, r=8, p=1, dklen=32)
 
     def _from_file(self) -> str:
         try:
@@ -87,3 +105,4 @@ def _create_key_file(path: Path) -> None:
         # A link appears whole and never replaces a file, so processes that start together agree on one key.
         with suppress(FileExistsError):
             os.link(draft.name, path)
+    sync_folder(path.parent)

@@ -6,12 +6,18 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
+from uuid import uuid4
 
-from obstore.exceptions import BaseError
+from obstore.exceptions import AlreadyExistsError, BaseError
 from obstore.store import LocalStore, ObjectStore, S3Store
 
-from citewell.core.errors import InvalidInputError, NotFoundError, SetupError, UnavailableError
+from citewell.core.disk import is_out_of_space
+from citewell.core.errors import DiskFullError, InvalidInputError, NotFoundError, SetupError, UnavailableError
+from citewell.core.sayings import say
+from citewell.files import folder
 from citewell.files.s3 import Bucket, Keys, failure_cause
+
+_NAME_FILE = ".store-id"
 
 
 class FileStore:
@@ -25,7 +31,10 @@ class FileStore:
 
     async def put(self, key: str, data: bytes | Path) -> None:
         with self._explained():
-            await self._store.put_async(key, data)
+            if root := self._root:
+                await asyncio.to_thread(folder.write, root, key, data)
+            else:
+                await self._store.put_async(key, data)
 
     async def download(self, key: str, to: Path) -> None:
         with self._explained():
@@ -36,23 +45,51 @@ class FileStore:
         """The file's size and its content. A missing file is reported before the first byte."""
         with self._explained():
             file = await self._store.get_async(key)
-        return file.meta["size"], (bytes(piece) async for piece in file.stream(min_chunk_size=2**20))
+
+        async def pieces() -> AsyncIterator[bytes]:
+            with self._explained():
+                async for piece in file.stream(min_chunk_size=2**20):
+                    yield bytes(piece)
+
+        return file.meta["size"], pieces()
 
     async def delete(self, key: str) -> None:
         with suppress(NotFoundError), self._explained():
+            if root := self._root:
+                await asyncio.to_thread(folder.draft_of(root, key).unlink, missing_ok=True)
             await self._store.delete_async(key)
+
+    @property
+    def _root(self) -> Path | None:
+        return self._store.prefix if isinstance(self._store, LocalStore) else None
+
+    async def identity(self) -> str:
+        """The same for all who share the store. A path would not tell, so a folder keeps a random name."""
+        if isinstance(self._store, S3Store):
+            return f"{self._store.config['bucket']}/{self._store.prefix or ''}"
+        with self._explained():
+            with suppress(FileNotFoundError):
+                return await self._folder_name()
+            with suppress(AlreadyExistsError):
+                await self._store.put_async(_NAME_FILE, uuid4().hex.encode(), mode="create")
+            return await self._folder_name()
+
+    async def _folder_name(self) -> str:
+        return bytes(await (await self._store.get_async(_NAME_FILE)).bytes_async()).decode(errors="replace")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except (BaseError, OSError) as error:
+            if is_out_of_space(error):
+                raise DiskFullError(say("disk_full")) from error
             # A bucket that has gone is an outage, and no fault of one document's.
             if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
                 raise NotFoundError("The stored file is missing. Upload the document again.") from error
             if isinstance(self._store, S3Store):
                 raise UnavailableError(f"The file store cannot be used. {failure_cause(error)}") from error
-            raise UnavailableError("The file store is full or cannot be reached. Check it, then try again.") from error
+            raise UnavailableError("The file store cannot be used. Check it, then try again.") from error
 
 
 def _open(url: str) -> ObjectStore:

@@ -9,15 +9,18 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from msgspec.structs import replace
 from redis import RedisError
 
 from citewell.core.answers import Reply
 from citewell.core.events import ErrorEvent, Event, FinalEvent, InputRequiredEvent
 from citewell.core.languages import Language
+from citewell.core.observing import current_origin, observed
 from citewell.core.sayings import say, speaking
 from citewell.db.outages import explain, survive_outage
 from citewell.runs.actions import with_actions
 from citewell.runs.endings import final_event
+from citewell.runs.intake import pass_place_to
 from citewell.runs.live import CURRENT_RUN, LiveRun, Numbered
 from citewell.runs.records import Records
 from citewell.runs.relay import Relay
@@ -27,7 +30,8 @@ Work = Callable[[LiveRun], Coroutine[Any, Any, Reply]]
 _BEAT_SECONDS = 0.5
 _RELAY_WAIT_SECONDS = 1
 _SAVE_WAIT_SECONDS = 3
-_DRAIN_SECONDS = 3
+_BUSY_DATABASE_SECONDS = 12
+_CLOSE_WAIT_SECONDS = 3
 
 logger = logging.getLogger(__name__)
 
@@ -40,10 +44,15 @@ class Runs:
         self._tasks: set[asyncio.Task[None]] = set()
         self._heartbeat: asyncio.Task[None] | None = None
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._tasks)
+
     def start(self, run: LiveRun, work: Work) -> LiveRun:
         context = copy_context()
         context.run(CURRENT_RUN.set, run)
-        working = asyncio.create_task(work(run), context=context)
+        working = asyncio.create_task(_observed(work, run), context=context)
+        pass_place_to(working)
         self._live[run.id] = run, working
         self._spawn(self._conclude(run, working))
         if self._heartbeat is None or self._heartbeat.done():
@@ -92,10 +101,10 @@ class Runs:
             return list(enumerate(live[0].events, 1))
         return await self._relayed(run_id, 0, wait=False)
 
-    async def close(self) -> None:
+    async def close(self, *, patience: float = _CLOSE_WAIT_SECONDS) -> None:
         """Give runs a moment to end, then stop the rest and save what they have."""
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=_DRAIN_SECONDS)
+            await asyncio.wait(self._tasks, timeout=patience)
         for run_id in self._live:
             self._cancel(run_id)
         if self._tasks:
@@ -119,13 +128,31 @@ class Runs:
         ending: list[Event] = [*map(InputRequiredEvent, final.pending), final]
         events = [*run.events, *ending]
         # Saved first, so that the next question finds this turn. An outage delays the saving, not the answer.
-        saving = self._spawn(survive_outage(lambda: self._records.finish(run, final, events)))
-        saving.add_done_callback(lambda _: self._forget(run))
-        await asyncio.wait([saving], timeout=_SAVE_WAIT_SECONDS)
+        if not await self._save(run, final, events):
+            ending[-1] = replace(final, notice=" ".join(filter(None, [final.notice, say("not_saved_yet")])))
         for event in ending:
             run.emit(event)
         await sending
         await outbox.send()
+
+    async def _save(self, run: LiveRun, final: FinalEvent, events: list[Event]) -> bool:
+        """False if that has not happened yet. It goes on trying."""
+        tries = 0
+
+        async def attempt() -> None:
+            nonlocal tries
+            tries += 1
+            await self._records.finish(run, final, events)
+
+        saving = self._spawn(survive_outage(attempt))
+        saving.add_done_callback(lambda _: self._forget(run))
+        await asyncio.wait([saving], timeout=_SAVE_WAIT_SECONDS)
+        if tries == 1 and not saving.done():
+            await asyncio.wait([saving], timeout=_BUSY_DATABASE_SECONDS)
+        if saving.done() and (error := saving.exception()):
+            logger.error("Run %s could not be saved", run.id, exc_info=error)
+            return False
+        return saving.done()
 
     def _forget(self, run: LiveRun) -> None:
         # It may have been taken up again already.
@@ -155,6 +182,13 @@ class Runs:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
+
+
+async def _observed(work: Work, run: LiveRun) -> Reply:
+    with observed("answer", "plan" if run.parent_id else current_origin().channel) as activity:
+        reply = await work(run)
+        activity.outcome = reply.outcome
+    return reply
 
 
 def _reply_of(run: LiveRun, working: asyncio.Task[Reply]) -> Reply:

@@ -71,3 +71,9 @@ def as_pending(row: RunInput) -> PendingInput:
 def as_settlement(row: RunInput) -> Settlement:
     request = InputRequest(row.kind, row.name, row.description, row.call_id, row.arguments)
     return Settlement(request, row.state, json.loads(row.value or "null"), row.outcome, row.id)
+
+
+async def count_working_plans(session: AsyncSession) -> int:
+    """Not those that wait for a person, nor those inside another."""
+    working = select(func.count()).where(Run.status == "running", Run.is_plan, Run.parent_id.is_(None))
+    return await session.scalar(working) or 0

@@ -13,8 +13,10 @@ from citewell.api.backend import Backend
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
 from citewell.server.base_path import under
+from citewell.server.observing import observing
 
 _GRACE_SECONDS = 2
+_NOTICE_SECONDS = 2
 
 
 def reserve_port(host: str, port: int) -> socket.socket:
@@ -32,11 +34,11 @@ def reserve_port(host: str, port: int) -> socket.socket:
 
 
 @asynccontextmanager
-async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator["WebServer"]:
     backend: Backend = app.state.backend
     app.state.in_development = _in_development(backend.config, listener)
     config = uvicorn.Config(
-        under(backend.config.base_path, app),
+        under(backend.config.base_path, observing(backend.monitor, app)),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -47,16 +49,18 @@ async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator[None]
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    server = _Server(config)
+    server = WebServer(config)
     task = asyncio.create_task(server.serve([listener]))
     try:
         while not server.started:
             if (await asyncio.wait([task], timeout=0.01))[0]:
                 raise SetupError("The web server did not start. Check that its port is free.") from task.exception()
-        yield
+        yield server
     finally:
         server.should_exit = True
         await backend.runs.close()
+        if config.timeout_graceful_shutdown is None and not (await asyncio.wait([task], timeout=_GRACE_SECONDS))[0]:
+            server.cut_off()
         await task
 
 
@@ -66,7 +70,38 @@ def _in_development(config: Config, listener: socket.socket) -> bool:
     return ip_address(listener.getsockname()[0]).is_loopback and not config.trusted_proxies
 
 
-class _Server(uvicorn.Server):
+class WebServer(uvicorn.Server):
+    has_ended = False
+    _notice_seconds = 0
+
+    @property
+    def has_requests(self) -> bool:
+        return bool(self.server_state.tasks)
+
+    def retire(self, *, with_notice: bool) -> None:
+        """Closes the port, and ends after the last request. Until then it serves whatever arrives.
+
+        A proxy sends a POST elsewhere only if it could not connect, so a 503 from an open port would reach the user.
+        The notice is for a load balancer that goes by readiness.
+        """
+        self._notice_seconds = _NOTICE_SECONDS if with_notice else 0
+        # For a request that is on its way over a connection which is open already.
+        self.config.timeout_lame_duck = 1 if with_notice else 0
+        self.config.timeout_graceful_shutdown = None
+        self.should_exit = True
+
+    def cut_off(self) -> None:
+        self.force_exit = True
+        for request in self.server_state.tasks:
+            request.cancel()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await asyncio.sleep(self._notice_seconds)
+        for server in self.servers:
+            server.close()
+        await super().shutdown(sockets)
+        self.has_ended = True
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """The command handles signals, since it has more to stop than this."""

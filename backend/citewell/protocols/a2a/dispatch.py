@@ -11,7 +11,8 @@ from starlette.requests import Request
 from citewell.api.access import AnyRequest
 from citewell.api.channels import channel_of
 from citewell.api.limits import limit_questions
-from citewell.core.errors import InvalidInputError
+from citewell.api.overload import admit, as_rpc_refusal, refuse_if_busy
+from citewell.core.errors import BusyError, InvalidInputError
 from citewell.core.text import storable
 from citewell.protocols.a2a.handler import Handler
 from citewell.protocols.a2a.tasks import Tasks
@@ -33,7 +34,12 @@ async def dispatch(request: AnyRequest) -> ASGIApp:
     if isinstance(call_id := envelope.get("id"), str) and call_id != storable(call_id):
         raise InvalidInputError("The call's id is not plain text. Send a number or a UUID.")
     if envelope.get("method") in _SENDING:
-        await limit_questions(request, request.route_handler)
+        try:
+            await refuse_if_busy(request, request.route_handler)
+            await limit_questions(request, request.route_handler)
+            await admit(request.app.state.backend, request.state.caller)
+        except BusyError as error:
+            return as_rpc_refusal(request, envelope.get("id"), error)
     tasks = Tasks(request.app.state.backend, request.state.caller, channel_of(request, can_wait=True, listed=False))
     handler = Handler(tasks, request.state.caller.language)
     response = await JsonRpcDispatcher(handler, enable_v0_3_compat=True).handle_requests(call)

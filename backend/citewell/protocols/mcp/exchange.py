@@ -12,12 +12,14 @@ from uuid import uuid4
 
 import msgspec
 from litestar.datastructures import MutableScopeHeaders
-from litestar.types import Message, Receive, Scope, Send
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from citewell.api.access import AnyRequest
+from citewell.api.overload import admit, as_rpc_refusal
+from citewell.core.errors import BusyError
 from citewell.core.text import storable
 from citewell.db.outages import explain
 from citewell.protocols.mcp.calls import Calls, Result, Watcher
@@ -35,13 +37,16 @@ logger = logging.getLogger(__name__)
 
 
 class _Envelope(msgspec.Struct):
+    id: Any = None
     method: str = ""
     params: dict[str, Any] | None = None
 
 
 class Exchange:
     def __init__(self, request: AnyRequest, body: bytes) -> None:
+        self._request = request
         self._body = body
+        self._envelope = _envelope(body)
         self._calls = Calls(request)
         self._cancelling = Cancelling(
             request.app.state.backend,
@@ -49,8 +54,19 @@ class Exchange:
             session=request.headers.get(_SESSION, ""),
         )
 
-    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        envelope = _envelope(self._body)
+    async def admitted(self) -> ASGIApp:
+        """Decided before the SDK answers 200, which it does before it calls a tool."""
+        request, envelope = self._request, self._envelope
+        if envelope.method == "tools/call":
+            searches = str((envelope.params or {}).get("name")) in OWN_TOOLS
+            try:
+                await admit(request.app.state.backend, request.state.caller, searches=searches)
+            except BusyError as error:
+                return as_rpc_refusal(request, envelope.id, error)
+        return self._serve
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        envelope = self._envelope
         if envelope.method == "notifications/cancelled":
             await self._cancelling.cancel((envelope.params or {}).get("requestId"), self._calls.stop)
         unread = [{"type": "http.request", "body": self._body}]

@@ -18,4 +18,4 @@ async def _exchange(request: AnyRequest) -> ASGIApp:
     await load_sdk()
     from citewell.protocols.mcp.exchange import Exchange
 
-    return Exchange(request, body).serve
+    return await Exchange(request, body).admitted()

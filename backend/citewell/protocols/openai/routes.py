@@ -15,6 +15,7 @@ from citewell.api.dependencies import TheBackend, TheCaller, dependencies
 from citewell.api.event_stream import frame_stream
 from citewell.api.health import Health, check_health
 from citewell.api.limits import MAX_QUESTION_BYTES, limit_questions
+from citewell.api.overload import admit, refuse_if_busy
 from citewell.core.errors import NotFoundError
 from citewell.core.events import FinalEvent
 from citewell.protocols.openai.completions import Completion, Json
@@ -40,12 +41,18 @@ def openai_router() -> Router:
     )
 
 
-@post("/chat/completions", status_code=200, request_max_body_size=MAX_QUESTION_BYTES, guards=[limit_questions])
+@post(
+    "/chat/completions",
+    status_code=200,
+    request_max_body_size=MAX_QUESTION_BYTES,
+    guards=[refuse_if_busy, limit_questions],
+)
 async def _complete(
     request: AnyRequest, backend: TheBackend, caller: TheCaller, data: JSONBody[CompletionRequest]
 ) -> Response[Any]:
     refuse_unsupported(data)
     asked = read(data, channel_of(request, listed=False))
+    await admit(backend, caller)
     run = await backend.assistant.ask(caller, asked.question, asked.where, images=asked.images, channel=asked.channel)
     completion = Completion(data, run, caller.language)
     if data.stream:
