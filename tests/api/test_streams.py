@@ -1,12 +1,14 @@
 import asyncio
+from datetime import timedelta
 from uuid import UUID
 
 import pytest
 from sqlalchemy import text
 
 from citewell.api import event_stream
+from citewell.db.outages import DatabaseDownError
 from citewell.models.reader import LocalReader
-from citewell.runs import relay
+from citewell.runs import endings, relay
 from tests.support.server import Client, body, events_of, running_server
 from tests.support.waiting import eventually
 
@@ -144,8 +146,19 @@ async def test_a_run_whose_server_died_ends_as_failed(server, guest):
 
 
 async def test_an_answer_finished_during_a_database_outage_is_delivered_and_saved_later(
-    guest, release_reader, databases, database_url
+    server, guest, release_reader, databases, database_url, monkeypatch
 ):
+    may_save, finish = asyncio.Event(), server.backend.records.finish
+
+    async def late(*arguments):
+        if not may_save.is_set():
+            raise DatabaseDownError
+        await finish(*arguments)
+
+    async def shown():
+        return (await messages(guest, meta))[0]["answer"]
+
+    monkeypatch.setattr(server.backend.records, "finish", late)
     async with guest.stream("POST", "/api/chat/stream", json={"question": QUESTION}) as response:
         events = events_of(response)
         meta = await anext(events)
@@ -155,8 +168,15 @@ async def test_an_answer_finished_during_a_database_outage_is_delivered_and_save
             release_reader.set()
             *_, final = [event async for event in events]
 
-    async def saved():
-        return (await messages(guest, meta))[0]["answer"]
+    assert (final.data["outcome"], "could not be saved yet" in final.data["notice"]) == ("answered", True)
+    # After a long outage, a reader may come before the run's next heartbeat.
+    monkeypatch.setattr(endings, "ABANDONED_AFTER", timedelta(0))
+    assert (await eventually(shown))["outcome"] == "failed"
+    may_save.set()
 
-    assert final.data["outcome"] == "answered"
-    assert (await eventually(saved))["answer"] == final.data["answer"]
+    async def saved():
+        return (answer := await shown())["outcome"] == "answered" and answer
+
+    answer = await eventually(saved)
+    assert (answer["answer"], answer["notice"]) == (final.data["answer"], None)
+    assert "error" not in [event.type for event in await follow(guest, meta.data["runId"])]

@@ -9,8 +9,9 @@ import pytest
 from sqlalchemy import text
 
 from citewell.core.errors import SetupError, UnavailableError
-from citewell.ingestion.indexer import MAX_ATTEMPTS
+from citewell.ingestion.indexer import MAX_ATTEMPTS, MAX_STARTS
 from citewell.ingestion.parsers import Limits, ParserCrashedError
+from citewell.ingestion.ticket import Ticket
 from tests.support.waiting import eventually
 
 WORKER = """
@@ -107,6 +108,41 @@ async def test_batch_finishes_after_its_worker_is_killed(library, database_url, 
         await library.idle()
     assert {(await library.row(upload)).status for upload in uploads} == {"ready"}
     assert sorted(await library.texts()) == [*(f"Note {number}." for number in range(8)), "stall"]
+
+
+@pytest.mark.parametrize(("deaths", "status"), [(MAX_STARTS - 1, "ready"), (MAX_STARTS, "failed")])
+async def test_a_document_outlasts_many_killed_workers_but_cannot_kill_them_for_ever(library, deaths, status):
+    upload = await library.add("note.txt", "Hello.")
+    for _ in range(deaths):
+        await Ticket(library.database, upload.id, upload.version).start()
+
+    assert (await library.run_job(upload)).status == status
+
+
+async def test_an_upload_is_on_the_disk_before_it_is_acknowledged(library, monkeypatch):
+    synced, fsync = set(), os.fsync
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.add(os.fstat(descriptor).st_ino) or fsync(descriptor))
+
+    file = library.folder / (await library.row(await library.add("note.txt", "Hello."))).file_key
+
+    assert {path.stat().st_ino for path in (file, file.parent, library.folder)} <= synced
+
+
+async def test_the_file_of_an_upload_that_was_cut_off_goes_again(library, monkeypatch):
+    async def cut_off(*_, **__):
+        raise asyncio.CancelledError
+
+    await library.add("kept.txt", "Kept.")
+    monkeypatch.setattr(library.queue, "enqueue", cut_off)
+    with pytest.raises(asyncio.CancelledError):
+        await library.add("lost.txt", "Lost.")
+    assert library.stored_files() == [b"Kept.", b"Lost."]
+
+    async with library.database.begin() as session:
+        await session.execute(text("UPDATE pgqueuer SET execute_after = now()"))
+    async with library.working():
+        await library.idle()
+    assert library.stored_files() == [b"Kept."]
 
 
 async def test_stopping_the_worker_costs_no_try(library):

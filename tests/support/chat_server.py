@@ -89,6 +89,7 @@ class ChatServer:
             "rewrite": "",
             "image": "A picture.",
             "review": "OK",
+            "probe": "OK",
             "extract": Refuse(400, "The script has no more values"),
             "sql": Refuse(400, "The script has no more SQL"),
         }

@@ -39,8 +39,8 @@ def free_port():
 class Command:
     """A command that stays, such as `serve` or `worker`. Once it has ended, it can be started again."""
 
-    def __init__(self, arguments, variables, logs):
-        self._command, self._environment = [CITEWELL, *map(str, arguments)], _environment(variables)
+    def __init__(self, arguments, variables, logs, through=()):
+        self._command, self._environment = [*through, CITEWELL, *map(str, arguments)], _environment(variables)
         self._out, self._err = logs / "out", logs / "err"
         self.start()
 
@@ -69,7 +69,7 @@ class Command:
 
     @property
     def url(self):
-        return re.search(r"http://\S+", self.said)[0]
+        return re.search(r'http://[^\s"]+', self.said)[0]
 
     async def ready(self):
         await eventually(lambda: self.status is not None or "is ready" in self.said, timeout=_START_SECONDS)
@@ -95,10 +95,10 @@ class Command:
 
 
 @asynccontextmanager
-async def running(*arguments, home, wait=True, **variables):
-    """`running("serve", "--port", 0, home=home, **on(urls))`, ready unless `wait` is off, and stopped on leaving."""
+async def running(*arguments, home, wait=True, through=(), **variables):
+    """Ready unless `wait` is off, and stopped on leaving. `through` is a command that runs it, such as nsenter."""
     with TemporaryDirectory(prefix="citewell-logs-") as logs:
-        command = Command([*arguments, "--home", home], variables, Path(logs))
+        command = Command([*arguments, "--home", home], variables, Path(logs), through)
         try:
             if wait:
                 await command.ready()

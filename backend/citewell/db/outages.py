@@ -8,7 +8,8 @@ import asyncpg
 import redis
 import sqlalchemy.exc
 
-from citewell.core.errors import CitewellError, UnavailableError
+from citewell.core.disk import is_out_of_space
+from citewell.core.errors import CitewellError, DiskFullError, UnavailableError
 from citewell.core.sayings import say
 
 Result = TypeVar("Result")
@@ -33,6 +34,10 @@ def explain(error: BaseException) -> CitewellError | None:
         return error
     if isinstance(error, redis.ConnectionError | redis.TimeoutError):
         return UnavailableError(say("redis_down"))
+    if isinstance(error, asyncpg.DiskFullError):
+        return DiskFullError(say("database_full"))
+    if is_out_of_space(error):
+        return DiskFullError(say("disk_full"))
     if isinstance(error, _DATABASE_DOWN) or getattr(error, "connection_invalidated", False):
         return DatabaseDownError()
     return explain(error.__cause__) if error.__cause__ else None

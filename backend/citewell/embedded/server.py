@@ -19,6 +19,7 @@ from typing import ClassVar
 
 import psutil
 
+from citewell.core.disk import is_nearly_full
 from citewell.core.errors import SetupError
 from citewell.embedded.account import Account
 from citewell.embedded.locks import exclusive, is_held, try_exclusive
@@ -80,6 +81,9 @@ class LocalServer(ABC):
             return connection.connect_ex(str(self.reached_at / socket_name)) == 0
 
     def failure(self, what: str) -> SetupError:
+        # On a full disk, its log could not say so.
+        if is_nearly_full(self.log.parent):
+            what += ", and its disk is full or nearly so"
         last_lines = "\n".join(self.log.read_text(errors="replace").splitlines()[-8:])
         return SetupError(f"{self.name} {what}. Mend what the end of {self.log} reports, then try again:\n{last_lines}")
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
+from contextvars import Context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
@@ -14,6 +15,7 @@ from sqlalchemy import func
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.errors import NotFoundError, UnreadableDocumentError
+from citewell.core.observing import note
 from citewell.db.connection import Database
 from citewell.db.knowledge_tables import Document
 from citewell.db.outages import explain
@@ -30,6 +32,9 @@ from citewell.models.protocols import Embedder, TokenBudget, Vectors
 from citewell.models.registry import Models
 
 MAX_ATTEMPTS = 4
+"""That end in a crash of the reader."""
+MAX_STARTS = 20
+"""A worker that dies was seldom killed by the file, which is read in another process. So that counts for less."""
 _SUSPECT_AFTER = 2
 _BATCH = 32
 _PARSED, _EMBEDDED = 0.1, 0.95
@@ -76,13 +81,13 @@ class Indexer:
 
     async def _attempt(self, ticket: Ticket) -> None:
         document = await ticket.start()
-        if document.attempts > MAX_ATTEMPTS:
+        if document.attempts > MAX_STARTS:
             await ticket.fail(
-                f"Reading {document.name} crashed {MAX_ATTEMPTS} times. It may be damaged or too large for this "
+                f"Reading {document.name} crashed again and again. It may be damaged or too large for this "
                 "machine. Save it again or split it, and upload that."
             )
             return
-        async with _outages_uncounted(ticket):
+        async with _weighing_failures(ticket):
             try:
                 await self._index(ticket, document)
             except (UnreadableDocumentError, NotFoundError) as error:
@@ -93,8 +98,9 @@ class Indexer:
         async with self._parsed(document, space.embedder.budget) as (parsed, chunks):
             while not await self._publish(ticket, parsed, chunks, space):
                 space = await self._space()
+        note("document", "ready")
         self._index_changed.set()
-        self._upkeep = self._upkeep or asyncio.create_task(self._keep_up())
+        self._upkeep = self._upkeep or asyncio.create_task(self._keep_up(), context=Context())
 
     async def _publish(self, ticket: Ticket, parsed: Parsed, chunks: Spool, space: Space) -> bool:
         """False if the index switched to another model meanwhile."""
@@ -174,7 +180,7 @@ def _mark_live(document: Document, parsed: Parsed) -> None:
 
 
 @asynccontextmanager
-async def _outages_uncounted(ticket: Ticket) -> AsyncIterator[None]:
+async def _weighing_failures(ticket: Ticket) -> AsyncIterator[None]:
     try:
         yield
     except asyncio.CancelledError:
@@ -185,6 +191,8 @@ async def _outages_uncounted(ticket: Ticket) -> AsyncIterator[None]:
         if _is_outage(error):
             known = explain(error)
             await _hand_back_when_possible(ticket, f"Waiting to try again. {known}" if known else None)
+        elif not isinstance(error, SupersededError):
+            await ticket.blame(MAX_STARTS // MAX_ATTEMPTS - 1)
         raise
 
 

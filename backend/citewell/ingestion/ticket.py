@@ -8,6 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, and_, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from citewell.core.observing import note
 from citewell.db.connection import Database
 from citewell.db.knowledge_tables import Document
 
@@ -46,8 +47,12 @@ class Ticket:
         attempts = func.greatest(Document.attempts - 1, 0)
         await self._update(status="queued", progress=0.0, error=reason, attempts=attempts)
 
+    async def blame(self, attempts: int) -> None:
+        await self._update(attempts=Document.attempts + attempts)
+
     async def fail(self, reason: str) -> None:
         document = await self._update(status="failed", progress=0.0, error=reason)
+        note("document", "failed")
         logger.warning("The document %r failed: %r", document.name, reason)
 
     async def _update(self, **values: Any) -> Document:

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid4
@@ -18,10 +19,11 @@ from citewell.db.connection import Database
 from citewell.db.knowledge_tables import Collection, Document
 from citewell.db.sync_tables import SyncSource
 from citewell.files.store import FileStore
-from citewell.jobs.queue import JobQueue
+from citewell.jobs.queue import JobQueue, add_jobs
 from citewell.knowledge.access import EVERYTHING, AccessScope
 from citewell.knowledge.audiences import existing_groups, group_names, inherited_narrowing, keep_audiences
 from citewell.knowledge.catalog import DocumentInfo, describe, missing_document
+from citewell.knowledge.file_holds import wait_for_holds
 from citewell.knowledge.index import remove_chunks
 from citewell.knowledge.names import collection_name, document_name
 from citewell.knowledge.postings import settle
@@ -72,7 +74,8 @@ class Documents:
         collection, name = collection_name(collection), document_name(name)
         check_size(name, len(data))
         sha256 = (await asyncio.to_thread(hashlib.sha256, data)).hexdigest()
-        async with self._database.begin() as session:
+        file_key = f"documents/{uuid4()}"
+        async with self.storing([file_key]) as session:
             collection_id = await _hold_collection(session, scope, collection, alone=False)
             # A name that has no row yet cannot be locked by its row.
             await session.execute(
@@ -96,12 +99,16 @@ class Documents:
             if document.sha256 == sha256 and document.status != "failed":
                 return await _described(session, document, collection)
             if document.file_key != document.live_file_key:
-                await self._discard(session, [document.file_key])
-            document.file_key, document.sha256, document.size = f"documents/{uuid4()}", sha256, len(data)
+                await discard_later(session, [document.file_key])
+            document.file_key, document.sha256, document.size = file_key, sha256, len(data)
             document.version += 1
             await self._files.put(document.file_key, data)
             await self._enqueue(session, document)
             return await _described(session, document, collection)
+
+    def storing(self, keys: Sequence[str]) -> AbstractAsyncContextManager[AsyncSession]:
+        """The transaction in which files are put under these new keys. Unless it commits, they go again."""
+        return self._queue.unless_committed("discard-file", {"keys": list(keys)})
 
     async def delete(self, document_id: UUID, scope: AccessScope = EVERYTHING) -> None:
         if not await self.delete_all([document_id], scope):
@@ -119,7 +126,7 @@ class Documents:
         gone = await session.execute(
             delete(Document).where(among(Document.id, ids)).returning(Document.file_key, Document.live_file_key)
         )
-        await self._discard(session, list({key for keys in gone for key in keys if key}))
+        await discard_later(session, list({key for keys in gone for key in keys if key}))
         return len(ids)
 
     async def move(self, ids: Sequence[UUID], collection: str, scope: AccessScope) -> int:
@@ -164,6 +171,7 @@ class Documents:
 
     async def discard_file(self, payload: dict[str, Any]) -> None:
         """The "discard-file" job: a file goes only after the transaction that let go of it has committed."""
+        await wait_for_holds(self._database)
         for key in payload["keys"]:
             await self._files.delete(key)
             await self._files.delete(tables_key(key))
@@ -177,9 +185,10 @@ class Documents:
         job = _job(document.id, document.version)
         await self._queue.enqueue(session, "ingest", job, heavy=document.size > HEAVY_FILE_BYTES)
 
-    async def _discard(self, session: AsyncSession, keys: list[str]) -> None:
-        jobs = [{"keys": keys[start : start + _FILES_A_JOB]} for start in range(0, len(keys), _FILES_A_JOB)]
-        await self._queue.enqueue_all(session, "discard-file", jobs)
+
+async def discard_later(session: AsyncSession, keys: list[str]) -> None:
+    jobs = [{"keys": keys[start : start + _FILES_A_JOB]} for start in range(0, len(keys), _FILES_A_JOB)]
+    await add_jobs(session, "discard-file", jobs)
 
 
 def name_is_an_uploads() -> ConflictError:

@@ -63,7 +63,7 @@ class ChatRequest:
     tools: Sequence[ToolSpec] = ()
     max_tokens: int | None = None
     purpose: str = "answer"
-    """Or rewrite, title, summary, image, review, sql or extract."""
+    """Or rewrite, title, summary, image, review, sql, extract or probe."""
 
 
 @dataclass(frozen=True)

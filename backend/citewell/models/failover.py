@@ -4,13 +4,17 @@ import asyncio
 import logging
 import random
 import re
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
-from contextlib import aclosing
-from dataclasses import dataclass
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
+from contextlib import aclosing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 from citewell.core.errors import CitewellError
+from citewell.core.observing import observed
 from citewell.core.sayings import say
 from citewell.core.text import storable
+from citewell.models.breaker import Breaker
 from citewell.models.chat import (
     ChatRequest,
     Delta,
@@ -19,16 +23,19 @@ from citewell.models.chat import (
     Restarted,
     TextDelta,
     ThinkingDelta,
+    UserMessage,
 )
 from citewell.models.providers.adapter import Adapter, Endpoint, ProviderError
 from citewell.models.providers.transcript import without_tools
 from citewell.models.service import ADVICE, quotable
+from citewell.models.tokens import believed
 
 logger = logging.getLogger(__name__)
 
 SILENCE_BEFORE_FALLBACK = 30.0
 _LONGEST_SILENCE = 600.0
 """With no model left to ask, a slow one is worth waiting for. The caller's own budget ends the wait."""
+_PROBE = ChatRequest([UserMessage("Reply with the word OK.")], max_tokens=16, purpose="probe")
 _TRIES = 3
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 10.0
@@ -47,6 +54,7 @@ class Member:
     calls_tools: bool
     endpoint: Callable[[], Awaitable[Endpoint]]
     remember_no_tools: Callable[[], Awaitable[None]]
+    breaker: Breaker | None = None
 
 
 class ChatFailedError(ModelUnavailableError):
@@ -116,23 +124,60 @@ class Failover:
                 yield Restarted(notice)
 
     async def _try(self, member: Member, request: ChatRequest, silence: float) -> AsyncGenerator[Delta, None]:
+        breaker = member.breaker
+        if breaker and breaker.is_open:
+            raise ChatFailedError(say("model_gone_silent"), "has stopped responding", "")
         # The SDKs' cancel scopes must open and close in one task, whichever tasks read this generator.
         queue: asyncio.Queue[Delta | ChatFailedError] = asyncio.Queue()
         reading = asyncio.create_task(self._read(member, request, silence, queue.put_nowait))
         try:
             while True:
-                item = await queue.get()
-                if isinstance(item, ChatFailedError):
-                    raise item
+                with self._waiting_for(member):
+                    item = await queue.get()
+                    if isinstance(item, ChatFailedError):
+                        raise item
+                if breaker and isinstance(item, Finished):
+                    breaker.answered()
                 yield item
                 if isinstance(item, Finished):
                     return
         finally:
             reading.cancel()
 
+    @contextmanager
+    def _waiting_for(self, member: Member) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        except (ChatFailedError, asyncio.CancelledError):
+            if member.breaker:
+                member.breaker.waited_in_vain(time.monotonic() - began, partial(self._probe, member))
+            raise
+
+    async def _probe(self, member: Member) -> None:
+        """An error will do, since it keeps nobody waiting."""
+        deltas = self._try(replace(member, breaker=None), _PROBE, _LONGEST_SILENCE)
+        with suppress(ChatFailedError):
+            async with aclosing(deltas):
+                await anext(deltas)
+
     async def _read(
         self, member: Member, request: ChatRequest, silence: float, put: Callable[[Delta | ChatFailedError], None]
     ) -> None:
+        with observed("model", member.name, purpose=request.purpose) as activity:
+            ending = await self._listen(member, request, silence, put)
+            if isinstance(ending, Finished):
+                activity.facts |= {
+                    "input_tokens": believed(ending.input_tokens),
+                    "output_tokens": believed(ending.output_tokens),
+                }
+            else:
+                activity.outcome = "failed"
+        put(ending)
+
+    async def _listen(
+        self, member: Member, request: ChatRequest, silence: float, put: Callable[[Delta], None]
+    ) -> Finished | ChatFailedError:
         key, finished = None, None
         try:
             endpoint = await member.endpoint()
@@ -144,12 +189,12 @@ class Failover:
                         put(type(delta)(storable(delta.text)))
                     elif isinstance(delta, Finished):
                         finished = delta
-            put(finished or _failure(ProviderError("The stream ended before the reply did"), key))
+            return finished or _failure(ProviderError("The stream ended before the reply did"), key)
         except TimeoutError:
             seconds = f"{silence:g}"
-            put(ChatFailedError(say("model_silent", seconds=seconds), f"was silent for {seconds} seconds", ""))
+            return ChatFailedError(say("model_silent", seconds=seconds), f"was silent for {seconds} seconds", "")
         except Exception as error:  # A malformed reply can raise anything inside an SDK or a plug-in.
-            put(_failure(error, key))
+            return _failure(error, key)
 
 
 def _failure(error: Exception, key: str | None) -> ChatFailedError:

@@ -9,6 +9,7 @@ import httpx
 
 from citewell.core.errors import SetupError
 from citewell.db.model_tables import ChatRole
+from citewell.models.breaker import Breaker
 from citewell.models.chat import ChatModel
 from citewell.models.choices import DEFAULT_EMBEDDING, DEFAULT_RERANKING, Choice, ModelChoices
 from citewell.models.failover import Failover, Member
@@ -33,6 +34,7 @@ class Models:
         """Gives the address of the Ollama that Citewell runs."""
         self._local = local
         self._adapters = Adapters()
+        self._breakers: dict[Choice, Breaker] = {}
         self._clients: dict[tuple[str, str | None], httpx.AsyncClient] = {}
 
     async def chat(self, name: str | None = None) -> ChatModel | None:
@@ -52,8 +54,8 @@ class Models:
         choice = await self.choices.read("vision")
         return self.chat_from({"vision": choice}) if choice else None
 
-    def chat_from(self, choices: dict[ChatRole, Choice]) -> ChatModel:
-        """Each choice is the fallback of the one before it."""
+    def chat_from(self, choices: dict[ChatRole, Choice], *, trial: bool = False) -> ChatModel:
+        """Each choice is the fallback of the one before it. A trial also asks a model that has gone silent."""
         members = [
             Member(
                 choice.model,
@@ -61,6 +63,7 @@ class Models:
                 choice.calls_tools,
                 partial(self._endpoint, choice),
                 partial(self.choices.turn_tools_off, role, choice),
+                None if trial else self._breakers.setdefault(choice, Breaker(choice.model)),
             )
             for role, choice in choices.items()
         ]
@@ -108,6 +111,8 @@ class Models:
         self._local.keep_embedders({choice.model for choice in choices if choice.provider == "local"})
 
     async def close(self) -> None:
+        while self._breakers:
+            await self._breakers.popitem()[1].close()
         await self._adapters.close()
         while self._clients:
             await self._clients.popitem()[1].aclose()

@@ -24,7 +24,7 @@ class Trial(Shape, frozen=True):
 
 
 async def try_chat(models: Models, role: ChatRole, choice: Choice) -> Trial:
-    model, began = models.chat_from({role: choice}), time.perf_counter()
+    model, began = models.chat_from({role: choice}, trial=True), time.perf_counter()
     images, tools = ((_white_square(),), ()) if role == "vision" else ((), (_TOOL,))
     request = ChatRequest([UserMessage("Reply with the word OK.", images)], tools, max_tokens=256)
     try:

@@ -5,12 +5,14 @@ from datetime import timedelta
 from uuid import UUID
 
 import msgspec
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from citewell.core.answers import Outcome, Reply
 from citewell.core.events import ErrorEvent, FinalEvent
+from citewell.core.observing import note
 from citewell.core.sayings import say
+from citewell.db.log_tables import RunFigures
 from citewell.db.run_tables import Run, RunEvent, RunInput, RunStatus
 from citewell.runs import waiting
 from citewell.runs.actions import with_actions
@@ -30,7 +32,8 @@ def final_event(reply: Reply, run_id: UUID, conversation_id: UUID) -> FinalEvent
 
 async def finish(
     session: AsyncSession, final: FinalEvent, events: Sequence[Numbered], pause: Pause | None = None, **learnt: object
-) -> None:
+) -> bool:
+    """False if it had ended already."""
     status = "waiting" if pause else _STATUS.get(final.outcome, "completed")
     ending = (
         update(Run)
@@ -40,7 +43,7 @@ async def finish(
     if not (
         ended := (await session.execute(ending.returning(Run.replaces_id, Run.stop_requested, Run.parent_id))).first()
     ):
-        return
+        return False
     rows = [{"run_id": final.run_id, "number": n, "data": msgspec.to_builtins(event)} for n, event in events]
     await session.execute(insert(RunEvent), rows)
     if pause:
@@ -54,6 +57,7 @@ async def finish(
         await forget_refusal(session, ended.replaces_id)
     if pause and ended.stop_requested:
         await stop(session, final.run_id)
+    return True
 
 
 async def stop(session: AsyncSession, run_id: UUID) -> None:
@@ -84,7 +88,19 @@ async def close_abandoned(session: AsyncSession, which: ColumnElement[bool]) -> 
     detail = say("server_stopped")
     for run in (await session.scalars(select(Run).where(which, *silent).order_by(Run.id))).all():
         final = await _unattended(session, Reply("stopped" if run.parent_id else "failed", detail, [], []), run)
-        await finish(session, final, [(AFTER_ALL_EVENTS, ErrorEvent(detail)), (AFTER_ALL_EVENTS + 1, final)])
+        if await finish(session, final, [(AFTER_ALL_EVENTS, ErrorEvent(detail)), (AFTER_ALL_EVENTS + 1, final)]):
+            note("lost", "step" if run.parent_id else "question")
+
+
+async def reopen_abandoned(session: AsyncSession, run_id: UUID) -> bool:
+    """For a run whose process was only cut off from the database, and has given its asker the answer."""
+    closing = RunEvent.run_id == run_id, RunEvent.number >= AFTER_ALL_EVENTS
+    reopening = update(Run).where(Run.id == run_id, Run.status == "failed", exists().where(*closing))
+    if not await session.scalar(reopening.values(status="running").returning(Run.id)):
+        return False
+    await session.execute(delete(RunEvent).where(*closing))
+    await session.execute(delete(RunFigures).where(RunFigures.run_id == run_id))
+    return True
 
 
 async def _unattended(session: AsyncSession, reply: Reply, run: Run) -> FinalEvent:

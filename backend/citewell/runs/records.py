@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 from typing import cast
 from uuid import UUID
@@ -95,7 +96,10 @@ class Records:
                 learnt["report"] = Report.of(run).as_stored()
             else:
                 await count_run(session, final, run)
-            await endings.finish(session, final, milestones, pause, **learnt, **grounds_of_live(run))
+            end = partial(endings.finish, session, final, milestones, pause, **learnt, **grounds_of_live(run))
+            if not await end() and not run.parent_id and await endings.reopen_abandoned(session, run.id):
+                await count_run(session, final, run)
+                await end()
 
     async def take_up(self, run_id: UUID) -> tuple[LiveRun, str] | None:
         """A queued run and its checkpoint, for the one process that comes first."""
