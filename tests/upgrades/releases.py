@@ -8,6 +8,10 @@ from alembic.script import ScriptDirectory
 ROOT = Path(__file__).parents[2]
 
 
+class MissingHistoryError(Exception):
+    pass
+
+
 def released():
     lines = Path(__file__).with_name("releases.txt").read_text().splitlines()
     return [commit for line in lines if (commit := line.partition("#")[0].strip())]
@@ -17,7 +21,7 @@ def unpack(commit, folder):
     command = ["git", "-C", ROOT, "archive", "--end-of-options", commit, "backend", "migrations"]
     archive = subprocess.run(command, capture_output=True)
     if archive.returncode:
-        raise LookupError(
+        raise MissingHistoryError(
             f"This checkout lacks the code of {commit} ({archive.stderr.decode().strip()}). "
             "Use a git clone with its whole history; in a shallow one, run `git fetch --unshallow`."
         )
