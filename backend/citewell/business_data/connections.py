@@ -19,6 +19,7 @@ from citewell.business_data.dataset import Dataset
 from citewell.business_data.datasets import Datasets, folded
 from citewell.business_data.engines import connect
 from citewell.business_data.engines.addresses import read_address
+from citewell.business_data.link import saved_url
 from citewell.business_data.notes import Notes
 from citewell.business_data.notes_check import NotesCheck
 from citewell.business_data.overview import CAN_WRITE, DataSourceDetail, DataSourceInfo, detail, summary
@@ -89,13 +90,14 @@ class Connections:
     async def test(self, source_id: UUID) -> ConnectionTrial:
         source = await self._find(source_id)
         if source.sealed_url:
-            return await self.test_url(self._secrets.open(source.sealed_url))
+            return await self.test_url(saved_url(source.sealed_url, source.address, self._secrets))
         return _trial(convert(source.inspected, Schema), time.monotonic(), can_write=False)
 
     async def refresh(self, source_id: UUID) -> None:
         """Reads the schema and the stored values again. What is new stays hidden."""
-        sealed = (await self._find(source_id)).sealed_url
-        found = await self._inspect(self._secrets.open(sealed)) if sealed else None
+        saved = await self._find(source_id)
+        sealed = saved.sealed_url
+        found = await self._inspect(saved_url(sealed, saved.address, self._secrets)) if sealed else None
         async with self._changing(source_id) as (_, source):
             if found and source.sealed_url == sealed:
                 self._record(source, found)

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from citewell.business_data.engines import Engine, connect
-from citewell.core.errors import UnavailableError
+from citewell.business_data.engines.addresses import is_whole_address
+from citewell.core.errors import SetupError, UnavailableError
 from citewell.core.secrets import SecretBox
 from citewell.db.data_source_tables import DataSource
 from citewell.files.store import FileStore
@@ -17,6 +18,7 @@ _COPY = "tables.sqlite"
 class Link:
     def __init__(self, source: DataSource, secrets: SecretBox, files: FileStore, databases_folder: Path) -> None:
         self._sealed_url = source.sealed_url
+        self._address = source.address
         self._file_key = source.file_key
         self._version = _version(source)
         self._copy: Path | None = None
@@ -50,7 +52,8 @@ class Link:
     async def _open(self) -> Engine:
         async with AsyncExitStack() as stack:
             if self._sealed_url:
-                engine = connect(self._secrets.open(self._sealed_url), databases_folder=self._databases_folder)
+                url = saved_url(self._sealed_url, self._address, self._secrets)
+                engine = connect(url, databases_folder=self._databases_folder)
             else:
                 assert self._file_key
                 folder = Path(stack.enter_context(TemporaryDirectory(prefix="citewell-", ignore_cleanup_errors=True)))
@@ -60,6 +63,16 @@ class Link:
             stack.push_async_callback(engine.close)
             self._held = stack.pop_all()
         return engine
+
+
+def saved_url(sealed: str, address: str | None, secrets: SecretBox) -> str:
+    """One that has no password outlives the secret key."""
+    try:
+        return secrets.open(sealed)
+    except SetupError:
+        if address and is_whole_address(address):
+            return address
+        raise
 
 
 def _version(source: DataSource) -> object:

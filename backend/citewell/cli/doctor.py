@@ -15,8 +15,12 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, text
 
+from citewell.backup.catalog import patient_connection
+from citewell.backup.sealed import read_sealed, unreadable
+from citewell.cli.terminal import printable
 from citewell.core.config import Config
 from citewell.core.errors import SetupError
+from citewell.core.secrets import SecretBox
 from citewell.db.connection import Database
 from citewell.db.migrate import alembic_config
 from citewell.db.model_tables import ModelChoice
@@ -91,6 +95,7 @@ def _database(config: Config) -> list[Finding]:
                     migrations := await connection.run_sync(_migrations),
                 ]
             if migrations.verdict is Verdict.OK:
+                findings += await _saved_secrets(config, database)
                 async with database.session() as session:
                     chat = await session.get(ModelChoice, "chat")
                 if chat and Choice.of(chat).is_own_ollama:
@@ -101,6 +106,13 @@ def _database(config: Config) -> list[Finding]:
 
     with running_database(config) as url:
         return asyncio.run(examine(Database(url)))
+
+
+async def _saved_secrets(config: Config, database: Database) -> list[Finding]:
+    async with patient_connection(database) as (_, connection):
+        closed = unreadable(await read_sealed(connection), SecretBox(config))
+    advice = "Put the original key back, or enter that again."
+    return [Finding(Verdict.WARN, "Secret key", printable(f"It does not open {each}. {advice}")) for each in closed]
 
 
 async def _local_model(config: Config, name: str) -> Finding:
@@ -175,7 +187,7 @@ def _models(config: Config) -> Iterator[Finding]:
         if cached:
             yield Finding(Verdict.OK, "Model", name)
         else:
-            yield Finding(Verdict.WARN, "Model", f"{name} is not downloaded. Start Citewell once with a network.")
+            yield Finding(Verdict.WARN, "Model", f"{name} is not downloaded. Run `citewell prepare` with a network.")
     if shutil.which("nvidia-smi") and not has_gpu_build():
         advice = "For the models to use it, install 'onnxruntime-gpu[cuda,cudnn]' in place of onnxruntime."
         yield Finding(Verdict.WARN, "GPU", f"This machine has an NVIDIA driver. {advice}")

@@ -4,13 +4,14 @@ import hashlib
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkstemp
 from typing import IO, Any, Self, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from citewell.core.disk import sync_folder
 from citewell.core.errors import ConflictError, InvalidInputError, TooLargeError, UnavailableError
 
 CHECKSUMS = "SHA256SUMS"
@@ -28,8 +29,12 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImple
 @contextmanager
 def whole_file(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
     """The path gets all that is written or nothing, and only its owner may read it."""
-    if not replace and os.path.lexists(path):
-        raise ConflictError(f"{path} exists already. Choose another name, or add --force to replace it.")
+
+    def check_free() -> None:
+        if not replace and os.path.lexists(path):
+            raise ConflictError(f"{path} exists already. Choose another name, or add --force to replace it.")
+
+    check_free()
     partial = None
     try:
         descriptor, partial = mkstemp(prefix=f".{path.name[:50]}.", suffix=".partial", dir=path.parent)
@@ -37,7 +42,9 @@ def whole_file(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(descriptor)
+        check_free()
         Path(partial).replace(path)
+        sync_folder(path.parent)
     except OSError as error:
         raise UnavailableError(f"{path} cannot be written: {error.strerror or error}.") from error
     finally:
@@ -122,12 +129,12 @@ class ArchiveReader:
         except _DAMAGE as error:
             raise self.damaged(f"{name} cannot be unzipped") from error
 
-    def pieces(self, name: str, size: int = _PIECE) -> Iterator[bytes]:
+    def pieces(self, name: str, size: int = _PIECE) -> Generator[bytes]:
         with self.open(name) as member:
             while piece := member.read(size):
                 yield piece
 
-    def lines(self, name: str, limit: int) -> Iterator[bytes]:
+    def lines(self, name: str, limit: int) -> Generator[bytes]:
         with self.open(name) as member:
             while line := member.readline(limit + 1):
                 if len(line) > limit:

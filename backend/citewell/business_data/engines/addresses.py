@@ -57,6 +57,11 @@ def read_address(text: str) -> tuple[Dialect, URL]:
     return dialect, url
 
 
+def is_whole_address(shown: str) -> bool:
+    """Whether a URL that is shown without its password had none."""
+    return make_url(shown).password is None
+
+
 def _options(url: URL, dialect: Dialect) -> dict[str, str]:
     options = {}
     for written, values in url.normalized_query.items():

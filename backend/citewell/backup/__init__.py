@@ -1,0 +1,1 @@
+"""Backing up a whole installation, and restoring it."""
