@@ -38,7 +38,7 @@ class Groups:
         return Page([GroupInfo(*row) for row in rows], total)
 
     async def create(self, name: str) -> GroupInfo:
-        name = _clean(name)
+        name = group_name(name)
         row = insert(Group).values(name=name, folded_name=name.casefold())
         async with self._database.begin() as session:
             group_id = await session.scalar(row.on_conflict_do_nothing().returning(Group.id))
@@ -47,7 +47,7 @@ class Groups:
         return GroupInfo(group_id, name, 0)
 
     async def rename(self, group_id: UUID, name: str) -> GroupInfo:
-        name = _clean(name)
+        name = group_name(name)
         try:
             async with self._database.begin() as session:
                 group = await _locked(session, group_id)
@@ -84,7 +84,7 @@ async def ensure_groups(session: AsyncSession, names: Sequence[str]) -> list[UUI
     """Makes those that do not exist yet. None of them can be deleted until the transaction ends."""
     if len(names) > _MOST_AT_ONCE:
         raise InvalidInputError(f"That is {len(names):,} groups. Name {_MOST_AT_ONCE:,} or fewer.")
-    wanted = {name.casefold(): name for name in map(_clean, reversed(names))}
+    wanted = {name.casefold(): name for name in map(group_name, reversed(names))}
     if not wanted:
         return []
     # Sorted, so that concurrent requests lock rows in one order.
@@ -103,7 +103,7 @@ async def set_groups(session: AsyncSession, user_id: UUID, names: Sequence[str])
         await session.execute(insert(Membership).on_conflict_do_nothing(), rows)
 
 
-def _clean(name: str) -> str:
+def group_name(name: str) -> str:
     return typed(" ".join(name.split()), what="group name", max_length=100)
 
 

@@ -32,6 +32,7 @@ from citewell.api.settings import SettingsController
 from citewell.api.sync import SyncController
 from citewell.api.tool_services import ToolServiceController
 from citewell.api.tools import ToolController
+from citewell.api.transfer import TransferController
 from citewell.api.users import UserController
 from citewell.api.viewer import ViewerController
 from citewell.api.widgets import WidgetController, open_widget
@@ -56,6 +57,7 @@ def api_router() -> Router:
             SearchController,
             ViewerController,
             CollectionController,
+            TransferController,
             DocumentController,
             SyncController,
             DataSourceController,

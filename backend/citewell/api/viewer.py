@@ -140,7 +140,7 @@ class ViewerController(Controller):
         original = await backend.originals.get(caller.scope, id)
         size, content = await backend.files.stream(original.file_key)
         headers = {
-            "Content-Disposition": _attachment(PurePosixPath(original.name).name),
+            "Content-Disposition": attachment(PurePosixPath(original.name).name),
             "Content-Length": str(size),
             # Should a browser show it all the same, it has no origin and runs nothing.
             "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
@@ -149,7 +149,7 @@ class ViewerController(Controller):
         return Stream(content, media_type=_BYTES, headers=headers)
 
 
-def _attachment(name: str) -> str:
+def attachment(name: str) -> str:
     return f"attachment; filename=\"{_NOT_PLAIN.sub('_', name)}\"; filename*=UTF-8''{percent_encoded(name, safe='')}"
 
 

@@ -47,7 +47,7 @@ class Spreadsheets:
                 raise ConflictError(document.error or f"{document.name} is still being read. Try again in a moment.")
             source = await _source_of(session, document) or DataSource(document_id=document.id, revision=0)
             if name is not None or not source.name:
-                give_name(source, name or await _free_name(session, document))
+                give_name(source, name or await free_name(session, PurePosixPath(document.name).stem))
             before = convert(source.notation or {}, Notation)
             source.notation = to_builtins(
                 Notation(notation.date_order or before.date_order, notation.decimal_mark or before.decimal_mark)
@@ -74,16 +74,20 @@ class Spreadsheets:
         with TemporaryDirectory(prefix="citewell-") as temporary:
             path = Path(temporary) / "tables.sqlite"
             warnings = await self._tabulate(name, file_key, convert(source.notation, Notation), path)
-            engine = connect(f"sqlite:///{path.name}", databases_folder=path.parent)
-            try:
-                schema = await engine.inspect()
-            finally:
-                await engine.close()
+            schema = await inspect_tables(path)
             await self._files.put(tables_key(file_key), path)
         source.file_key, source.inspected, source.warnings = tables_key(file_key), to_builtins(schema), warnings
         source.revision += 1
         source.refreshed_at = func.now()
         return schema
+
+
+async def inspect_tables(path: Path) -> Schema:
+    engine = connect(f"sqlite:///{path.name}", databases_folder=path.parent)
+    try:
+        return await engine.inspect()
+    finally:
+        await engine.close()
 
 
 async def _open_like(session: AsyncSession, source: DataSource, collection: Collection) -> None:
@@ -97,8 +101,8 @@ async def _source_of(session: AsyncSession, document: Document) -> DataSource | 
     return await session.scalar(select(DataSource).where(DataSource.document_id == document.id).with_for_update())
 
 
-async def _free_name(session: AsyncSession, document: Document) -> str:
-    stem = PurePosixPath(document.name).stem[: MAX_NAME_LENGTH - 10]
+async def free_name(session: AsyncSession, wanted: str) -> str:
+    stem = wanted[: MAX_NAME_LENGTH - 10]
     taken = set(await session.scalars(select(DataSource.folded_name)))
     names = (f"{stem} ({number})" if number > 1 else stem for number in range(1, len(taken) + 2))
     return next(name for name in names if folded(name) not in taken)

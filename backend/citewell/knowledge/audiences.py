@@ -6,8 +6,8 @@ from uuid import UUID
 from sqlalchemy import ARRAY, ColumnElement, Text, any_, case, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from citewell.accounts.groups import group_name
 from citewell.core.errors import InvalidInputError
-from citewell.core.text import typed
 from citewell.db.account_tables import Group
 from citewell.db.knowledge_tables import Collection, DeletedDocument, Document, Visibility
 from citewell.knowledge.access import GroupIds
@@ -29,8 +29,7 @@ def group_names(group_ids: GroupIds) -> ColumnElement[list[str]]:
 
 
 async def existing_groups(session: AsyncSession, names: Sequence[str]) -> list[UUID]:
-    cleaned = (typed(" ".join(name.split()), what="group name", max_length=100) for name in names)
-    wanted = {name.casefold(): name for name in cleaned}
+    wanted = {name.casefold(): name for name in map(group_name, names)}
     rows = await session.execute(select(Group.folded_name, Group.id).where(Group.folded_name.in_(wanted)))
     found = dict(rows.all())
     if unknown := [name for folded, name in wanted.items() if folded not in found]:

@@ -38,6 +38,8 @@ class DocumentInfo(Shape, frozen=True):
     updated_at: datetime
     groups: list[str] | None
     """The groups that it is narrowed to. None if it is not; with an empty list only admins and editors read it."""
+    awaits_vectors: bool = False
+    """It was imported from another embedding model, and is found by keywords alone until it is ready."""
 
 
 class ChunkInfo(Shape, frozen=True):
@@ -68,6 +70,7 @@ def describe(document: Document, collection: str, groups: list[str]) -> Document
         collection=collection,
         status=document.status,
         progress=document.progress,
+        awaits_vectors=document.status != "ready" and document.live_version == document.version,
         error=document.error,
         warning=document.warning,
         size=document.size,

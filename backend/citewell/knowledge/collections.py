@@ -42,7 +42,7 @@ class Collections:
             row = insert(Collection).values(name=name, visibility=visibility, group_ids=group_ids)
             collection_id = await session.scalar(row.on_conflict_do_nothing().returning(Collection.id))
             if collection_id is None:
-                raise _name_taken(name)
+                raise name_taken(name)
             return await _one(session, collection_id)
 
     async def page(self, scope: AccessScope, window: Window) -> Page[CollectionInfo]:
@@ -67,7 +67,7 @@ class Collections:
                     collection.group_ids = await ensure_groups(session, groups or ())
                 return await _one(session, collection_id)
         except IntegrityError as error:
-            raise _name_taken(name or "") from error
+            raise name_taken(name or "") from error
 
     async def delete(self, collection_id: UUID) -> None:
         async with self._database.begin() as session:
@@ -93,5 +93,5 @@ def missing_collection() -> NotFoundError:
     return NotFoundError("That collection does not exist. It may have been deleted.")
 
 
-def _name_taken(name: str) -> ConflictError:
+def name_taken(name: str) -> ConflictError:
     return ConflictError(f"There is already a collection named “{name}”. Choose another name.")

@@ -1,7 +1,8 @@
 """The life of an index generation: building, active, retired, gone.
 
-The active generation has a vector for every chunk. Writers of chunks share one lock and check that their vectors are
-still the active ones; a switch takes that lock alone and checks that no chunk lacks a vector.
+The active generation has a vector for every chunk, but for imported ones whose job has yet to embed them. Writers
+of chunks share one lock and check that their vectors are still the active ones; a switch takes that lock alone and
+checks that no chunk lacks a vector.
 """
 
 from collections.abc import Sequence
@@ -87,10 +88,12 @@ async def retire(session: AsyncSession, queue: JobQueue, generation: IndexGenera
     await queue.enqueue(session, DROP_JOB, {"generation": generation.id})
 
 
-async def missing_passages(session: AsyncSession, generation_id: int, *, limit: int, after: int = 0) -> dict[int, str]:
+async def missing_passages(
+    session: AsyncSession, generation_id: int, *only: ColumnElement[bool], limit: int, after: int = 0
+) -> dict[int, str]:
     rows = await session.execute(
         select(Chunk.id, Chunk.heading, Chunk.text)
-        .where(Chunk.id > after, _lacks(generation_id))
+        .where(Chunk.id > after, _lacks(generation_id), *only)
         .order_by(Chunk.id)
         .limit(limit)
     )

@@ -89,23 +89,34 @@ async def replace_chunks(
     if len(vectors) != len(chunks) or any(len(vector) != generation.dimensions for vector in vectors):
         raise ValueError(f"Each chunk needs one vector of {generation.dimensions} dimensions.")
     await session.execute(delete(Chunk).where(Chunk.document_id == document_id))
-    next_id = func.nextval(text("(SELECT pg_get_serial_sequence('chunks', 'id')::regclass)"))
-    ids = (await session.scalars(select(next_id).select_from(func.generate_series(1, len(chunks))))).all()
+    ids = await new_chunk_ids(session, len(chunks))
     await copy_chunks(session, [(document_id, ids, chunks)])
     await copy_vectors(session, generation_id, ids, vectors)
     await postings.settle(session)
+
+
+async def new_chunk_ids(session: AsyncSession, count: int) -> Sequence[int]:
+    next_id = func.nextval(text("(SELECT pg_get_serial_sequence('chunks', 'id')::regclass)"))
+    return (await session.scalars(select(next_id).select_from(func.generate_series(1, count)))).all()
 
 
 async def copy_chunks(
     session: AsyncSession, documents: Iterable[tuple[UUID, Sequence[int], Sequence[NewChunk]]]
 ) -> None:
     """Each document with the ids for its chunks, and the chunks."""
+    await copy_stretches(session, ((document_id, 0, ids, chunks) for document_id, ids, chunks in documents))
+
+
+async def copy_stretches(
+    session: AsyncSession, stretches: Iterable[tuple[UUID, int, Sequence[int], Sequence[NewChunk]]]
+) -> None:
+    """The same for parts of documents, each with the position at which it begins."""
 
     async def rows() -> AsyncIterator[bytes]:
-        for document_id, ids, chunks in documents:
+        for document_id, first, ids, chunks in stretches:
             for start in range(0, len(chunks), _BATCH):
                 batch = slice(start, start + _BATCH)
-                yield await asyncio.to_thread(_chunks_as_csv, document_id, start, ids[batch], chunks[batch])
+                yield await asyncio.to_thread(_chunks_as_csv, document_id, first + start, ids[batch], chunks[batch])
 
     driver: Any = (await (await session.connection()).get_raw_connection()).driver_connection
     columns = ["id", "document_id", "position", "heading", "page", "place", "text", "content_hash", "terms", "length"]

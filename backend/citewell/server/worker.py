@@ -20,17 +20,21 @@ from citewell.knowledge.restemming import RESTEM_JOB, restem
 from citewell.runs.shortfalls import GROUP_JOB
 from citewell.runs.waiting import ADVANCE_JOB, RESUME_JOB
 from citewell.sync.scheduler import Scheduler
+from citewell.transfer.finishing import EMBED_JOB, FINISH_JOB, Finisher
 
 
 @asynccontextmanager
 async def working(backend: Backend) -> AsyncIterator[None]:
     followers = [backend.spreadsheets.follow, follow_ingestion]
     indexer = Indexer(backend.database, backend.files, backend.queue, backend.models, backend.parsers, followers)
+    finisher = Finisher(backend.database, backend.models)
     rebuilder = Rebuilder(backend.database, backend.queue, backend.models)
     handlers: dict[str, Handler] = {
         "ingest": indexer.ingest,
         BUILD_JOB: rebuilder.build,
         DROP_JOB: rebuilder.drop,
+        FINISH_JOB: finisher.finish,
+        EMBED_JOB: finisher.embed,
         RESTEM_JOB: partial(restem, backend.database),
         "discard-file": backend.documents.discard_file,
     }
