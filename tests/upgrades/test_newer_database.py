@@ -118,6 +118,9 @@ async def test_no_transaction_begins_beside_a_migration(database, database_url, 
 async def test_every_command_refuses_a_newer_database_and_changes_nothing(urls, tmp_path):
     (note := tmp_path / "note.md").write_text("The office opens at nine.")
     (questions := tmp_path / "questions.jsonl").write_text('{"question": "When?", "answers": ["nine"]}\n')
+    earlier = tmp_path / "earlier.zip"
+    made = await asyncio.to_thread(citewell, "backup", earlier, home=tmp_path / "other", **on(urls))
+    assert made.returncode == 0, made.stderr
     commands = [
         ["serve", "--port", "0", "--demo"],
         ["worker"],
@@ -128,8 +131,12 @@ async def test_every_command_refuses_a_newer_database_and_changes_nothing(urls, 
         ["doctor"],
         ["reset-password"],
         ["model", "remove"],
+        ["export", "General", tmp_path / "exported.zip"],
+        ["import", earlier],
+        ["backup", tmp_path / "backup.zip"],
+        ["restore", earlier],
     ]
-    assert {command[0] for command in commands} == set(main.commands)
+    assert {command[0] for command in commands} == set(main.commands) - {"prepare"}  # It opens no database.
     await execute(urls.database_url, NEWER)
     everything = "SELECT schema_to_xml('public', true, false, '')::text"
     before = await execute(urls.database_url, everything)

@@ -8,7 +8,9 @@ import httpx
 from tests.support.server import DOCUMENTS
 
 # These describe the release or the moment, and not what was stored.
-_NOT_STORED = re.compile(r"/api/(health|auth/oidc/|admin/(settings/fields|knowledge/formats|checklist|logs/\w+/\w+))")
+_NOT_STORED = re.compile(
+    r"/api/(health|portal|auth/oidc/|admin/(settings/fields|knowledge/formats|checklist|logs/\w+/\w+))"
+)
 _NOT_READ = re.compile(r".*/(events|export|curve)")
 _PASSING_FIELDS = {"lastSignInAt", "lastUsedAt", "presets", "rebuild", "ingestion"}
 _MEMBERS_OWN = ("/api/auth/", "/api/chat/", "/api/inputs", "/api/plans")

@@ -122,7 +122,7 @@ async def _documents(site, admin):
         *[await admin.send_file(name, content) for name, content in _public_files().items()],
         await admin.send_file("salaries.md", "# Salaries\n\nThe bonus is paid in March.", "Finance"),
         await admin.send_file("audit.md", "# Audit\n\nThe auditors come in May.", "Finance"),
-        await admin.send_file("gym.md", "# Gym\n\nThe gym opens at six in the morning."),
+        await admin.send_file("gym.md", "# Gym\n\nThe gym opens at six in the morning.", "Finance"),
     ]
     for response in sent:
         document = await admin.settled(body(response)["id"])
@@ -166,6 +166,7 @@ async def _conversations(site, admin, member):
     async with Client(site.url) as guest:
         site.kept["refusal"] = await guest.ask("Which submarine does the company own?")
     site.kept["member's paths"] = [
+        "/api/portal",
         f"/api/passages/{answer['citations'][0]['chunkId']}",
         f"/api/chat/runs/{table['runId']}/table.csv",
         f"/api/chat/conversations/{site.kept['refusal']['conversationId']}/messages",
@@ -251,4 +252,4 @@ async def _unfinished_rebuild(site, admin):
 async def leave_an_upload_queued(site, admin):
     """A scan, since reading it takes far longer than stopping the server."""
     scan = pdfs.saved(pdfs.photographed(pdfs.text(60, 700, "The fire drill is on Tuesday.", size=20)), "PNG")
-    site.kept["queued"] = body(await admin.send_file("drill.png", scan, "Late"))["id"]
+    site.kept["queued"] = body(await admin.send_file("drill.png", scan, "Private"))["id"]

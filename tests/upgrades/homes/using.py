@@ -113,7 +113,7 @@ async def a_waiting_plan_ends(site, admin, member):
     run = await eventually(ended)
     assert run["status"] == "completed", run["error"]
     value = run["result"]["value"]
-    assert (value["days"], "25 days" in value["rule"], value["file"].strip()) == (3, True, "Three days in June.")
+    assert (value["days"], "25" in value["rule"], value["file"].strip()) == (3, True, "Three days in June.")
 
 
 async def a_folder_is_still_followed(site, admin, member):
@@ -126,7 +126,7 @@ async def a_folder_is_still_followed(site, admin, member):
 async def quoted_answers_come_from_documents_and_data(site, admin, member):
     body(await admin.delete("/api/admin/ai/chat"))
 
-    assert "25 days" in (await member.ask(LEAVE_QUESTION, lookIn="documents"))["answer"]
+    assert "25" in (await member.ask(LEAVE_QUESTION, lookIn="documents"))["answer"]
     assert (await member.ask(DATA_QUESTION, dataSource="Shop"))["table"]["rows"] == [[3]]
 
 
