@@ -12,7 +12,7 @@ from tests.support.processes import Command, free_port, on, running
 from tests.support.s3 import KEY, SECRET, running_s3
 from tests.support.server import ADMIN_PASSWORD, Client, body
 
-MAX_ANSWERS = 4
+MAX_ANSWERS = 6
 
 
 @dataclass

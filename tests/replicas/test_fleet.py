@@ -90,7 +90,7 @@ async def test_an_approval_on_the_other_lets_a_worker_make_the_call_once(fleet, 
     paused = await waiting(fleet.one, fleet.model, refund())
     assert not orders.exists()
     body(await answer(fleet.other, paused))
-    assert "refund ran." in (await ending(fleet.one, paused))["notice"]
+    assert (await ending(fleet.one, paused))["outcome"] == "answered"
     assert orders.read_text() == "refund AB-1234 20\n"
 
 

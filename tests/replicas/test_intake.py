@@ -2,6 +2,7 @@
 
 import asyncio
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -10,6 +11,10 @@ from citewell.core.errors import BusyError, SetupError
 from citewell.runs import intake as intake_module
 from citewell.runs.intake import TURNS, Intake, end_turn
 from tests.support.waiting import eventually
+
+
+def intake_with(**limits):
+    return Intake(Config(**limits), lambda: False)
 
 
 class Asker:
@@ -52,7 +57,7 @@ async def leave(askers):
 
 
 async def test_two_hundred_that_have_searched_stay_in_hand_together(arrive):
-    intake = Intake(Config())
+    intake = intake_with()
     askers = await arrive(intake, 200)
     assert [asker.has_turn for asker in askers] == [True] * TURNS + [False] * (200 - TURNS)
     askers[3].searched.set()
@@ -69,7 +74,7 @@ async def test_two_hundred_that_have_searched_stay_in_hand_together(arrive):
 async def test_those_who_would_wait_too_long_at_the_measured_pace_are_refused_at_once(arrive, monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
     monkeypatch.setattr(intake_module, "time", clock)
-    now, intake = 0, Intake(Config(max_wait_seconds=4500))
+    now, intake = 0, intake_with(max_wait_seconds=4500)
     askers = await arrive(intake, 250)
     # One question for each 100 seconds.
     for ended in (TURNS, 2 * TURNS):
@@ -85,19 +90,25 @@ async def test_those_who_would_wait_too_long_at_the_measured_pace_are_refused_at
     assert latecomers[-1].task.exception().retry_after == 30
 
 
-async def test_the_wait_ends_even_if_no_turn_does_and_a_silent_turn_is_given_to_the_next(arrive, monkeypatch):
-    intake = Intake(Config(max_wait_seconds=0.01))
+async def test_the_wait_ends_even_if_no_turn_does(arrive):
+    intake = intake_with(max_wait_seconds=0.01)
     askers = await arrive(intake, TURNS + 1)
     await eventually(lambda: askers[-1].is_refused)
     assert (intake.in_hand, intake.waiting) == (TURNS, 0)
 
+
+async def test_a_long_turn_goes_to_the_next_only_when_the_models_have_room(arrive, monkeypatch):
     monkeypatch.setattr(intake_module, "_LONGEST_TURN_SECONDS", 0.01)
-    askers = await arrive(Intake(Config()), TURNS + 1)
+    are_behind = Mock(return_value=True)
+    askers = await arrive(Intake(Config(), are_behind), TURNS + 1)
+    await eventually(lambda: are_behind.call_count > TURNS)
+    assert not askers[-1].has_turn
+    are_behind.return_value = False
     await eventually(lambda: askers[-1].has_turn)
 
 
 async def test_uploads_are_bounded_by_their_bytes():
-    intake, arrived = Intake(Config()), asyncio.Event()
+    intake, arrived = intake_with(), asyncio.Event()
 
     async def upload(megabytes):
         intake.admit_upload(megabytes * 2**20)

@@ -51,6 +51,9 @@ class LocalModels:
         folder = await self._exports.ensure("embedder", DEFAULT_EMBEDDER)
         return TokenBudget(folder / TOKENIZER_FILE, _DEFAULT_CHUNK_TOKENS)
 
+    def are_behind(self) -> bool:
+        return self._scheduler.is_behind()
+
     def keep_embedders(self, names: Collection[str]) -> None:
         for task, name in list(self._loaded):
             if task == "embedder" and name not in names:

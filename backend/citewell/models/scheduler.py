@@ -31,6 +31,10 @@ class Scheduler:
         for thread in self._threads:
             thread.start()
 
+    def is_behind(self) -> bool:
+        """Whether a question is waiting for a thread."""
+        return bool(self._urgent)
+
     async def map(
         self, function: Callable[[Item], Result], items: Iterable[Item], *, background: bool = False
     ) -> list[Result]:

@@ -10,6 +10,7 @@ import math
 import statistics
 import time
 from collections import deque
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
@@ -65,7 +66,8 @@ def end_turn() -> None:
 
 
 class Intake:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, models_are_behind: Callable[[], bool]) -> None:
+        self._models_are_behind = models_are_behind
         self.is_draining = False
         self.refused = 0
         self._most = config.max_answers
@@ -141,8 +143,17 @@ class Intake:
         return called.done() and called.result()
 
     def _begin_turn(self, place: _Place) -> None:
-        overdue = asyncio.get_running_loop().call_later(_LONGEST_TURN_SECONDS, place.end_turn)
-        self._turns[place] = time.monotonic(), overdue
+        self._prolong(place, time.monotonic())
+
+    def _prolong(self, place: _Place, began: float) -> None:
+        def review() -> None:
+            # If it is the CPU that is slow, more questions would only make it slower.
+            if self._models_are_behind():
+                self._prolong(place, began)
+            else:
+                place.end_turn()
+
+        self._turns[place] = began, asyncio.get_running_loop().call_later(_LONGEST_TURN_SECONDS, review)
 
     def _end_turn(self, place: _Place) -> None:
         if place not in self._turns:

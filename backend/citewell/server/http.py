@@ -47,7 +47,6 @@ async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator["WebS
         forwarded_allow_ips=backend.config.trusted_proxies,
         # Longer than clients and proxies keep an idle connection, so that they are the ones to close it.
         timeout_keep_alive=75,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     server = WebServer(config)
     task = asyncio.create_task(server.serve([listener]))
@@ -59,7 +58,8 @@ async def serving(app: Litestar, listener: socket.socket) -> AsyncIterator["WebS
     finally:
         server.should_exit = True
         await backend.runs.close()
-        if config.timeout_graceful_shutdown is None and not (await asyncio.wait([task], timeout=_GRACE_SECONDS))[0]:
+        # Counted from here, so that the streams of runs which were just stopped get their final events.
+        if not (await asyncio.wait([task], timeout=_GRACE_SECONDS))[0]:
             server.cut_off()
         await task
 
@@ -87,7 +87,6 @@ class WebServer(uvicorn.Server):
         self._notice_seconds = _NOTICE_SECONDS if with_notice else 0
         # For a request that is on its way over a connection which is open already.
         self.config.timeout_lame_duck = 1 if with_notice else 0
-        self.config.timeout_graceful_shutdown = None
         self.should_exit = True
 
     def cut_off(self) -> None:
