@@ -947,6 +947,26 @@ export interface paths {
         patch: operations["changeCollection"];
         trace?: never;
     };
+    "/api/admin/knowledge/collections/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export
+         * @description A ZIP file of the collection as it stands: documents, their files, passages and vectors.
+         */
+        get: operations["exportCollection"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/admin/knowledge/collections/{id}/sync": {
         parameters: {
             query?: never;
@@ -968,6 +988,26 @@ export interface paths {
          * @description The documents stay.
          */
         delete: operations["unfollowSource"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/knowledge/collections/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TakeIn
+         * @description The body is an exported collection's ZIP file, of up to 2 GB. With `private`, only admins can read it.
+         */
+        post: operations["importCollection"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2402,9 +2442,29 @@ export interface paths {
         };
         /**
          * Health
-         * @description 503, naming the service, while the database or Redis is down. The models load before the port opens.
+         * @description Readiness: 503, naming the service, while the database or Redis is down or silent.
          */
         get: operations["getHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/health/live": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Liveness
+         * @description 200 for as long as the process responds. It asks no service, since a restart would mend none.
+         */
+        get: operations["getLiveness"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3075,6 +3135,8 @@ export interface components {
         };
         /** DocumentInfo */
         DocumentInfo: {
+            /** @default false */
+            awaitsVectors?: boolean;
             chunkCount: number;
             collection: string;
             error: string | null;
@@ -3305,6 +3367,29 @@ export interface components {
         Imported: {
             added: number;
             updated: number;
+        };
+        /** ImportReport */
+        ImportReport: {
+            archiveModel: string | null;
+            dataSources: number;
+            documents: number;
+            failed: number;
+            groups: string[];
+            /** Format: uuid */
+            id: string;
+            knownGroups: string[];
+            model: string | null;
+            name: string;
+            narrowed: number;
+            newGroups: string[];
+            passages: number;
+            passagesToEmbed: number;
+            renamedSources: components["schemas"]["RenamedSource"][];
+            synced: number;
+            unread: number;
+            /** @enum {string} */
+            visibility: "public" | "signed-in" | "private";
+            withoutFile: number;
         };
         /** IndexState */
         IndexState: {
@@ -4144,6 +4229,11 @@ export interface components {
             done: number;
             error: string | null;
             total: number;
+        };
+        /** RenamedSource */
+        RenamedSource: {
+            before: string;
+            name: string;
         };
         /** Report */
         Report: {
@@ -7605,6 +7695,44 @@ export interface operations {
             };
         };
     };
+    exportCollection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": unknown;
+                };
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
     getSync: {
         parameters: {
             query?: never;
@@ -7741,6 +7869,45 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Bad request syntax or unsupported method */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        detail: string;
+                        extra?: null | {
+                            [key: string]: unknown;
+                        } | unknown[];
+                        status_code: number;
+                    };
+                };
+            };
+        };
+    };
+    importCollection: {
+        parameters: {
+            query?: {
+                name?: string | null;
+                private?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportReport"];
+                };
             };
             /** @description Bad request syntax or unsupported method */
             400: {
@@ -11378,6 +11545,27 @@ export interface operations {
         };
     };
     getHealth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    "cache-control"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+        };
+    };
+    getLiveness: {
         parameters: {
             query?: never;
             header?: never;

@@ -1,11 +1,15 @@
 <script setup lang="ts">
 import type { Component } from 'vue'
 
-defineProps<{ icon: Component; label: string }>()
+/** With `download`, it is a link to that file. */
+defineProps<{ icon: Component; label: string; download?: string }>()
 </script>
 
 <template>
-  <button type="button" class="icon-button" :aria-label="label" :title="label">
+  <a v-if="download" :href="download" download class="icon-button" :aria-label="label" :title="label">
+    <component :is="icon" />
+  </a>
+  <button v-else type="button" class="icon-button" :aria-label="label" :title="label">
     <component :is="icon" />
   </button>
 </template>
@@ -25,7 +29,7 @@ defineProps<{ icon: Component; label: string }>()
   opacity: 0.35;
   cursor: default;
 }
-.icon-button:enabled:hover {
+.icon-button:not(:disabled):hover {
   background: var(--hover);
   color: var(--text);
 }

@@ -66,7 +66,7 @@ const facts = computed(() => {
       <p v-if="document.error" class="note danger">{{ document.error }}</p>
       <p v-if="document.warning" class="note warning">{{ document.warning }}</p>
       <p v-if="document.searchable && document.status !== 'ready'" class="note muted">
-        {{ t('knowledge.documents.earlierVersion') }}
+        {{ t(`knowledge.documents.${document.awaitsVectors ? 'awaitsVectors' : 'earlierVersion'}`) }}
       </p>
       <MakeSourceButton v-if="session.isAdmin" class="note" :document="document" />
     </div>

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Library, Pencil, Plus, Trash2, UserRoundSearch } from '@lucide/vue'
+import { Download, FolderInput, Library, Pencil, Plus, Trash2, UserRoundSearch } from '@lucide/vue'
 import { NButton } from 'naive-ui'
 import { computed, reactive, ref } from 'vue'
 import { useI18n } from 'vue-i18n'
@@ -7,7 +7,8 @@ import { useRoute, useRouter } from 'vue-router'
 
 import { api, unwrap } from '@/api/client'
 import { useLoaded } from '@/api/requests'
-import type { Collection } from '@/api/types'
+import type { Collection, ImportReport } from '@/api/types'
+import { appPath } from '@/basePath'
 import { useConfirmedDelete } from '@/design/confirm'
 import EmptyState from '@/design/EmptyState.vue'
 import IconButton from '@/design/IconButton.vue'
@@ -19,6 +20,8 @@ import AudienceChoice from '@/features/people/AudienceChoice.vue'
 
 import CollectionDialog from './CollectionDialog.vue'
 import DocumentList from './DocumentList.vue'
+import ImportDialog from './ImportDialog.vue'
+import ImportSummary from './ImportSummary.vue'
 import SyncCard from './SyncCard.vue'
 import UploadReport from './UploadReport.vue'
 import UploadZone from './UploadZone.vue'
@@ -30,6 +33,8 @@ const confirmDelete = useConfirmedDelete()
 const session = useSession()
 const audienceText = useAudienceText()
 const dialog = ref<{ collection?: Collection }>()
+const importing = ref(false)
+const imported = ref<ImportReport>()
 const firstAudience = reactive<Audience>({ visibility: 'private', groups: [] })
 
 const {
@@ -43,13 +48,18 @@ const current = computed(
   () => collections.value?.find(({ id }) => id === route.query.collection) ?? collections.value?.[0],
 )
 
-async function select({ id }: Collection) {
+async function select({ id }: { id: string }) {
   await router.replace({ query: { collection: id } })
 }
 
-async function showSaved(collection: Collection) {
+async function showSaved(collection: { id: string }) {
   await select(collection)
   await reload()
+}
+
+async function showImported(report: ImportReport) {
+  imported.value = report
+  await showSaved(report)
 }
 
 async function destination() {
@@ -76,6 +86,9 @@ function remove({ id, name, documentCount }: Collection) {
     <template v-if="session.isAdmin" #actions>
       <NButton v-if="current" @click="router.push({ name: 'playground' })"
         ><template #icon><UserRoundSearch /></template>{{ t('knowledge.trial.title') }}</NButton
+      >
+      <NButton v-if="collections" @click="importing = true"
+        ><template #icon><FolderInput /></template>{{ t('knowledge.transfer.import') }}</NButton
       >
       <NButton v-if="collections" @click="dialog = {}"
         ><template #icon><Plus /></template>{{ t('knowledge.collection.new') }}</NButton
@@ -117,9 +130,18 @@ function remove({ id, name, documentCount }: Collection) {
               :icon="Pencil"
               :label="t('knowledge.collection.edit')"
               @click="dialog = { collection: current }" />
+            <IconButton
+              :icon="Download"
+              :label="t('knowledge.transfer.export')"
+              :download="appPath(`/api/admin/knowledge/collections/${current.id}/export`)" />
             <IconButton :icon="Trash2" :label="t('knowledge.collection.delete')" @click="remove(current)"
           /></template>
         </div>
+        <ImportSummary
+          v-if="imported && imported.id === current?.id"
+          :report="imported"
+          @close="imported = undefined"
+        />
         <UploadZone :destination="destination" :roomy="!current?.documentCount" />
         <UploadReport />
         <SyncCard v-if="current && session.isAdmin" :id="current.id" :key="current.id" @synced="reload" />
@@ -144,6 +166,7 @@ function remove({ id, name, documentCount }: Collection) {
     </template>
 
     <CollectionDialog v-if="dialog" :collection="dialog.collection" @saved="showSaved" @close="dialog = undefined" />
+    <ImportDialog v-if="importing" @imported="showImported" @close="importing = false" />
   </PageFrame>
 </template>
 
