@@ -16,8 +16,8 @@ from tests.support.databases import Databases
 from tests.support.reused import shared_parsers
 from tests.support.server import Client, body, running_server
 
-# The tests must never reach the database or the files of a real installation.
-for name in [name for name in os.environ if name.startswith("CITEWELL_") and name != "CITEWELL_CACHE"]:
+# The tests must never reach the database or the files of a real installation, or send it traces.
+for name in [name for name in os.environ if name.startswith(("CITEWELL_", "OTEL_")) and name != "CITEWELL_CACHE"]:
     del os.environ[name]
 # `citewell ask` answers in the language of the locale.
 os.environ["LC_ALL"] = "C.UTF-8"

@@ -1,5 +1,6 @@
 """Who is calling, and whether they may. A route that declares no rule is closed."""
 
+import hmac
 import re
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -36,6 +37,8 @@ SESSIONS = {"access": "sessions"}
 EDITORS = {"access": "editors"}
 """Admins too. The handler keeps an editor to their own collections."""
 ADMINS = {"access": "admins"}
+SCRAPERS = {**ADMINS, "takes_metrics_token": True}
+"""Or whoever bears CITEWELL_METRICS_TOKEN, which is checked without any service."""
 ADMIN_SESSIONS = {"access": "admin-sessions"}
 """For whatever would let an API key sign in as an admin."""
 
@@ -79,7 +82,7 @@ async def check_access(connection: Connection, handler: BaseRouteHandler) -> Non
             raise ForbiddenError("A widget may ask, and read its answers' sources, but may not do this.")
         connection.state.caller = await visiting_caller(connection, client_address(connection))
         return
-    if access == OPEN["access"]:
+    if access == OPEN["access"] or (handler.opt.get("takes_metrics_token") and _bears_metrics_token(connection)):
         return
     if access == BEARERS["access"] and not _bearer(connection):
         raise NotSignedInError("Send an API key or a sign-in token as `Authorization: Bearer`.")
@@ -153,6 +156,11 @@ def _caller(connection: Connection, account: Account | None, key: ApiKey | None)
         address=client_address(connection),
         key_prefix=key.prefix if key else None,
     )
+
+
+def _bears_metrics_token(connection: Connection) -> bool:
+    token, bearer = connection.app.state.backend.config.metrics_token, _bearer(connection)
+    return bool(token and bearer and hmac.compare_digest(token.get_secret_value().encode(), bearer.encode()))
 
 
 def _bearer(connection: Connection) -> str | None:

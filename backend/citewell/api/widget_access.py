@@ -70,7 +70,7 @@ async def add_cors_headers(message: Message, scope: Scope) -> None:
         return
     headers = MutableScopeHeaders.from_message(message)
     headers["Access-Control-Allow-Origin"] = origin
-    headers["Access-Control-Expose-Headers"] = "Retry-After"
+    headers["Access-Control-Expose-Headers"] = "Retry-After, X-Request-ID"
     headers.extend_header_value("Vary", "Origin")
     if scope.get("method") == "OPTIONS":
         headers["Access-Control-Allow-Methods"] = "GET, POST, PATCH, DELETE"

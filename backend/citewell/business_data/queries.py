@@ -18,6 +18,7 @@ from citewell.business_data.link import Link
 from citewell.business_data.schema import Schema
 from citewell.business_data.values import Run
 from citewell.core.errors import CitewellError
+from citewell.core.observing import note
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Page, Shape
 from citewell.db.paging import Window
@@ -109,6 +110,8 @@ class Queries:
             outcome = "ok"
         except Exception as error:
             outcome = "refused" if isinstance(error, RefusedSqlError) else "failed"
+            if outcome == "refused":
+                note("guard", "sql")
             reason = str(error) if isinstance(error, CitewellError) else None
             raise
         finally:

@@ -36,7 +36,7 @@ _log_format_option = click.option(
     show_envvar=True,
     is_eager=True,
     expose_value=False,
-    callback=lambda _context, _option, name: name == "json" and log_as_json(),
+    callback=lambda _context, _option, name: log_as_json() if name == "json" else None,
     help="With json, every line of output is an object, and requests, answers and jobs get a line each.",
 )
 

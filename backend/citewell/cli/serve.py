@@ -77,7 +77,7 @@ async def _create_first_admin(backend: Backend) -> None:
         return
     if logs_are_json():
         # Such a log is kept, and read by many.
-        logger.warning("No password is shown in this log. To sign in as %s, run `citewell reset-password`.", FIRST_ADMIN)
+        logger.warning("This log shows no password. To sign in as %s, run `citewell reset-password`.", FIRST_ADMIN)
     else:
         click.echo(f"Sign in as {FIRST_ADMIN} with the password {click.style(password, bold=True)}")
         click.echo("It is shown this once. If you lose it, run `citewell reset-password`.")

@@ -12,6 +12,7 @@ from threading import Lock
 
 from sqlalchemy import delete, insert, select
 
+from citewell.core.observing import current_origin
 from citewell.core.secrets import SecretBox
 from citewell.core.text import storable
 from citewell.db.connection import Database
@@ -78,13 +79,14 @@ class SystemLog(logging.Handler):
     def _line(self, record: logging.LogRecord) -> _Line:
         error = record.exc_info[1] if record.exc_info else None
         trace = "".join(traceback.format_exception(error))[-2 * _LONGEST_TRACE :] if error else None
+        heading = f"Request {request_id}\n" if (request_id := current_origin().request_id) else ""
         return _Line(
             datetime.fromtimestamp(record.created, UTC),
             "error" if record.levelno >= logging.ERROR else "warning",
             record.name.removeprefix("citewell.").partition(".")[0],
             # Cut again after masking, so that half of a secret is not left at the edge.
             self._secrets.hide(storable(record.getMessage()[: 2 * _LONGEST_MESSAGE]))[:_LONGEST_MESSAGE],
-            trace and self._secrets.hide(storable(trace))[-_LONGEST_TRACE:],
+            trace and heading + self._secrets.hide(storable(trace))[-_LONGEST_TRACE:],
         )
 
     def _keep(self, lines: list[_Line]) -> None:

@@ -10,6 +10,7 @@ from uuid import UUID
 from msgspec.structs import asdict
 
 from citewell.core.answers import Answer, Citation, ContextUse, SentenceCheck
+from citewell.core.observing import observed
 from citewell.core.results import ResultTable
 from citewell.core.shapes import Shape
 from citewell.core.waiting import PendingInput
@@ -139,7 +140,9 @@ def stage(emit: Emit, name: StageName) -> Iterator[StageResult]:
     emit(StageEvent(name, "started"))
     result, began = StageResult(), time.perf_counter()
     try:
-        yield result
+        with observed("stage", name) as activity:
+            yield result
+            activity.outcome = "ok" if result.status == "done" else result.status
     except Exception:
         result.status = "failed"
         raise

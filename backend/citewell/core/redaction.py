@@ -12,7 +12,7 @@ _SECRETS = (
     re.compile(r"\b((?:Bearer|Authorization: Basic) )[\w.~+/=-]{8,}", re.IGNORECASE),
     re.compile(rf"""({_NAME}["']? ?[:=] ?){_QUOTED}""", re.IGNORECASE),
     re.compile(rf"((?:{_NAME}|[?&]key|[?&]code)(?:=|: ))[^\s&;]+", re.IGNORECASE),
-    re.compile(r"()\b(?:sk-[\w-]{16,}|eyJ[\w.-]{30,}|gAAAAA[\w=-]{30,})"),
+    re.compile(r"()\b(?:sk-[\w-]{16,}|citewell_[0-9a-f]{48}|eyJ[\w.-]{30,}|gAAAAA[\w=-]{30,})"),
     re.compile(r"()\$argon2\S+"),
     # PostgreSQL quotes the row that it refused.
     re.compile(r"(DETAIL: +(?:Failing row contains|Key) ).+"),

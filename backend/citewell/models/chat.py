@@ -100,6 +100,11 @@ class Finished:
 Delta = TextDelta | ThinkingDelta | Restarted | Finished
 
 
+def believed(reported: int | None) -> int:
+    """A service may report any number as its count."""
+    return reported if reported and 0 < reported < 10**9 else 0
+
+
 class ModelUnavailableError(UnavailableError):
     """Every try, and any fallback, has failed."""
 

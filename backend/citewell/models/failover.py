@@ -24,11 +24,11 @@ from citewell.models.chat import (
     TextDelta,
     ThinkingDelta,
     UserMessage,
+    believed,
 )
 from citewell.models.providers.adapter import Adapter, Endpoint, ProviderError
 from citewell.models.providers.transcript import without_tools
 from citewell.models.service import ADVICE, quotable
-from citewell.models.tokens import believed
 
 logger = logging.getLogger(__name__)
 

@@ -41,7 +41,7 @@ class _Json(_Text):
     def format(self, record: logging.LogRecord) -> str:
         origin = current_origin()
         parent = origin.observer.trace_headers().get("traceparent") if origin.observer else None
-        has_trace = record.exc_info and record.exc_info[1]
+        trace = self.formatException(record.exc_info) if record.exc_info and record.exc_info[1] else None
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
@@ -50,7 +50,7 @@ class _Json(_Text):
             "request_id": origin.request_id,
             "trace_id": parent and parent.split("-")[1],
             **(getattr(record, "fields", {}) if record.name == ACTIVITY else {}),
-            "exception": self.hide(storable(self.formatException(record.exc_info))) if has_trace else None,
+            "exception": trace and self.hide(storable(trace)),
         }
         return json.dumps({key: value for key, value in line.items() if value is not None})
 

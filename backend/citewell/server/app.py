@@ -10,6 +10,7 @@ from litestar.openapi.spec import Components, SecurityScheme, Server
 
 from citewell.api.access import check_access
 from citewell.api.backend import Backend
+from citewell.api.metrics import metrics_router
 from citewell.api.problems import as_problem
 from citewell.api.routes import api_router
 from citewell.api.widget_access import add_cors_headers
@@ -27,8 +28,9 @@ _MAX_BODY_BYTES = 2 * 2**20
 
 def create_app(backend: Backend | None) -> Litestar:
     """Without a backend, the app can only describe itself."""
+    protocols = mcp_router(), openai_router(), a2a_router()
     return Litestar(
-        [api_router(), api_docs, embeds_router(), mcp_router(), openai_router(), a2a_router(), web_router()],
+        [api_router(), api_docs, embeds_router(), *protocols, metrics_router(), web_router()],
         state=State({"backend": backend}),
         guards=[check_access],
         plugins=[DocumentedAccess()],

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import parse_qs
 from uuid import uuid4
 
+from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewell.api.widget_access import WIDGET_PARAMETER
@@ -22,7 +23,7 @@ _CLIENT_LEFT = 499
 
 def observing(observer: Observer, app: ASGIApp) -> ASGIApp:
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
+        if scope["type"] == ScopeType.HTTP:
             await _serve(observer, app, scope, receive, send)
         else:
             await app(scope, receive, send)

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 
 from citewell.core.errors import CitewellError, ConflictError, ForbiddenError, NotFoundError
 from citewell.core.events import Emit, ToolCallEvent, ToolProgressEvent, ToolResultEvent
+from citewell.core.observing import observed
 from citewell.core.text import storable
 from citewell.core.waiting import CallOutcome, InputAnswer, InputKind, InputRequest, Risk, Settlement
 from citewell.models.chat import ToolCall
@@ -90,6 +91,15 @@ class Executor:
     async def run(self, call: ToolCall, settlement: Settlement | None = None) -> ToolResult:
         if settlement is None and (request := self.request_for(call)):
             settlement = await self.settle(request)
+        # A model can make up any name, and a client can give its tools any.
+        tool = self.tools.get(call.name)
+        with observed("tool", "(unknown)" if tool is None else call.name if tool.run else "(client)") as activity:
+            result = await self._run(call, settlement)
+            if not result.ok:
+                activity.outcome = "declined" if settlement and settlement.state != "given" else "failed"
+        return result
+
+    async def _run(self, call: ToolCall, settlement: Settlement | None) -> ToolResult:
         call_id, name = _shown(call.id), _shown(call.name)
         self._emit(ToolCallEvent(call_id, name, _shown(call.arguments)))
         if settlement and settlement.state != "given":

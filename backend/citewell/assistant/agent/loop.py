@@ -13,6 +13,7 @@ from citewell.assistant.agent.guards import Budget, Guards, only_promises
 from citewell.assistant.memory.fitting import TokenMeter, fit, reply_room
 from citewell.assistant.sources import Sources
 from citewell.core.events import ContextUpdateEvent, Emit, GuardEvent
+from citewell.core.observing import note
 from citewell.core.sayings import say
 from citewell.core.settings import Settings
 from citewell.core.waiting import InputRequest, Settlement
@@ -108,7 +109,7 @@ class Agent:
         except TimeoutError:
             tripped = self._guards.out_of_time()
         if tripped:
-            self._emit(tripped)
+            self._report(tripped)
             await self._force_answer(question, history)
         return self.draft.text
 
@@ -139,10 +140,14 @@ class Agent:
             tripped, correction = flaw
             if has_rerun:
                 break
-            self._emit(tripped)
+            self._report(tripped)
             messages += [AssistantMessage(self.draft.text or "…"), UserMessage(correction)]
             has_rerun = True
         return tripped
+
+    def _report(self, tripped: GuardEvent) -> None:
+        note("guard", tripped.guard)
+        self._emit(tripped)
 
     async def _force_answer(self, question: str, history: Sequence[Message]) -> None:
         # Afresh: a model that sees its own calls makes more, and some providers refuse them with no tools on offer.

@@ -4,10 +4,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from citewell.assistant.middleware import CallModel, Middleware
-from citewell.models.chat import ChatRequest, Delta, Finished
+from citewell.models.chat import ChatRequest, Delta, Finished, believed
 from citewell.runs.live import LiveRun
-
-_MOST_BELIEVED = 10**9
 
 
 class TokenCount(Middleware):
@@ -18,10 +16,6 @@ class TokenCount(Middleware):
         async with aclosing(proceed(request)) as deltas:
             async for delta in deltas:
                 if isinstance(delta, Finished):
-                    self._run.input_tokens += _believed(delta.input_tokens)
-                    self._run.output_tokens += _believed(delta.output_tokens)
+                    self._run.input_tokens += believed(delta.input_tokens)
+                    self._run.output_tokens += believed(delta.output_tokens)
                 yield delta
-
-
-def _believed(reported: int | None) -> int:
-    return reported if reported and 0 < reported < _MOST_BELIEVED else 0
