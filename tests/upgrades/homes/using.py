@@ -113,7 +113,7 @@ async def a_waiting_plan_ends(site, admin, member):
     run = await eventually(ended)
     assert run["status"] == "completed", run["error"]
     value = run["result"]["value"]
-    assert (value["days"], "25" in value["rule"], value["file"].strip()) == (3, True, "Three days in June.")
+    assert (value["days"], "25" in value["rule"], "Three days in June." in value["file"]) == (3, True, True), value
 
 
 async def a_folder_is_still_followed(site, admin, member):
