@@ -1,6 +1,7 @@
 """What an import makes of archives that Citewell did not just write."""
 
 import io
+import json
 import random
 import struct
 import tarfile
@@ -13,7 +14,7 @@ from sqlalchemy import text
 from citewell.core.errors import InvalidInputError
 from citewell.transfer.unpacking import Unpacked
 from tests.support.accounts import signed_in_as
-from tests.support.exports import IMPORT, format_1, imported, sealed, sqlite_file, zipped
+from tests.support.exports import IMPORT, exported, format_1, imported, members_of, sealed, sqlite_file, zipped
 from tests.support.server import COLLECTIONS, DOCUMENTS, body
 
 MEMBERS = sealed(format_1())
@@ -178,3 +179,25 @@ async def test_an_upload_over_the_limit_is_sent_to_the_command(admin, monkeypatc
     for content in (WHOLE, without_length()):
         response = await admin.post(IMPORT, content=content)
         assert (response.status_code, "citewell import" in response.text) == (413, True)
+
+
+@pytest.mark.slow
+async def test_long_documents_keep_each_vector_with_its_passage(admin):
+    parts, counts = format_1(), (1500, 1200)
+    for document, count in zip(parts["documents.jsonl"], counts, strict=True):
+        document["live"]["passages"] = count
+    parts["passages.jsonl"] = [
+        {"document": number, "heading": [], "page": None, "location": {}, "text": f"Part KV-{number}{place:04}"}
+        for number, count in enumerate(counts)
+        for place in range(count)
+    ]
+    vectors = np.random.default_rng(1).normal(size=(sum(counts), 384))
+    parts["vectors.f16"] = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("<f2")
+
+    await imported(admin, zipped(sealed(parts)))
+
+    again = members_of(await exported(admin, "Handbook"))
+    assert again["vectors.f16"] == bytes(parts["vectors.f16"])
+    texts = [json.loads(line)["text"] for line in again["passages.jsonl"].splitlines()]
+    assert texts == [passage["text"] for passage in parts["passages.jsonl"]]
+    assert (await admin.search("KV-10777"))[0]["text"] == "Part KV-10777"

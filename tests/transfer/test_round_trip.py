@@ -144,6 +144,8 @@ async def test_nobody_gains_access(admin, target):
             assert {hit["document"] for hit in await member.search("zebra")} == names
     async with Client(target.server.url) as guest:
         assert await guest.search("zebra") == []
+    closed = await imported(target, await exported(admin, "Office"), name="Closed", private=True)
+    assert (closed["groups"], closed["knownGroups"]) == ([], ["HR"])
 
 
 @pytest.mark.slow
@@ -184,8 +186,11 @@ async def test_unread_uploads_are_read_and_a_download_that_is_left_holds_nothing
     ):
         await admin.send_file("leave.md", LEAVE)
         await admin.send_file("large.pdf", os.urandom(40 * 2**20), "Large")
-        async with admin.stream("GET", f"{await collection_path(admin, 'Large')}/export"):
+        large = f"{await collection_path(admin, 'Large')}/export"
+        async with admin.stream("GET", large), admin.stream("GET", large):
             assert await open_transactions()
+            third = await admin.get(large)
+            assert (third.status_code, third.headers["retry-after"]) == (503, "30")
         await eventually(none_open, timeout=30)
         report = await imported(target, await exported(admin))
 

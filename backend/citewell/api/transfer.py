@@ -49,7 +49,7 @@ class TransferController(Controller):
     ) -> ImportReport:
         """The body is an exported collection's ZIP file, of up to 2 GB. With `private`, only admins can read it."""
         _check_size(request.content_length or 0)
-        with TemporaryFile(prefix="citewell-") as file:
+        with backend.importer.turns.take(), TemporaryFile(prefix="citewell-") as file:
             async for piece in request.stream():
                 _check_size(file.tell() + len(piece))
                 await asyncio.to_thread(file.write, piece)

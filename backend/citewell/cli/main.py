@@ -143,7 +143,7 @@ def export_collection(config: Config, collection: str, file: Path, force: bool) 
 @_home_option
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
 @click.option("--name", help="Call the collection this, and not what it was called.")
-@click.option("--private", is_flag=True, help="Leave it to admins, whoever could read it before.")
+@click.option("--private", is_flag=True, help="For admins only, no matter who could read it before.")
 def import_collection(config: Config, file: Path, name: str | None, private: bool) -> None:
     """Make a collection from an exported one."""
     from citewell.cli.transfer import import_collection

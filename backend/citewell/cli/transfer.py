@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import click
@@ -23,7 +22,7 @@ from citewell.transfer.report import ImportReport
 async def export_collection(backend: Backend, *, collection: str, path: Path, force: bool) -> None:
     collection_id = await backend.exporter.id_of(collection)
     with whole_file(path, replace=force) as file:
-        exported = await backend.exporter.export(collection_id, partial(asyncio.to_thread, file.write))
+        exported = await backend.exporter.export(collection_id, lambda piece: asyncio.to_thread(file.write, piece))
     await backend.audit.record(
         "(operator)", "exportCollection", target=collection, target_id=collection_id, outcome="ok", detail={}
     )
@@ -67,7 +66,7 @@ async def _finish(backend: Backend, report: ImportReport) -> None:
     )
     async with backend.database.session() as session:
         ids = list(await session.scalars(unready))
-    said = set()
+    said: set[str] = set()
     async with working(backend):
         with Progress(console=Console(stderr=True)) as progress:
             task = progress.add_task("Indexing", total=len(ids))
@@ -106,7 +105,7 @@ def _told(report: ImportReport) -> Iterator[str]:
         yield f"The data source {source.before} is named {source.name} here, because its name was taken."
     if report.passages_to_embed:
         yield (
-            f"The archive's vectors ({report.archive_model or 'none'}) do not serve for {report.model} as it runs "
+            f"The archive's vectors ({report.archive_model or 'none'}) do not fit {report.model} as it runs "
             f"here. Embedding {_counted(report.passages_to_embed, 'passage')} again; keywords find them meanwhile."
         )
     elif report.passages:

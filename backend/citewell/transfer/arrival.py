@@ -62,7 +62,7 @@ class Arrival:
 
     async def _store(self, collection: CollectionRecord, fitting: list[int]) -> ImportReport:
         records = self._unpacked.documents
-        known_groups, new_groups = await self._add_groups()
+        known_groups, new_groups = await self._add_groups(collection.groups)
         await self._add_collection(collection)
         documents = [self._document(record) for record in records]
         self._session.add_all(documents)
@@ -103,9 +103,9 @@ class Arrival:
             renamed_sources=renamed,
         )
 
-    async def _add_groups(self) -> tuple[list[str], list[str]]:
+    async def _add_groups(self, readers: Sequence[str]) -> tuple[list[str], list[str]]:
         """Gives those that were here already, and those that it made."""
-        names = sorted(self._unpacked.groups, key=str.casefold)
+        names = sorted(self._unpacked.groups(readers), key=str.casefold)
         named = select(Group.folded_name, Group.id).where(Group.folded_name.in_(list(map(str.casefold, names))))
         before = set(await self._session.scalars(named))
         for start in range(0, len(names), _BATCH):

@@ -20,6 +20,7 @@ from citewell.knowledge.names import collection_name
 from citewell.transfer import layout
 from citewell.transfer.layout import DocumentRecord
 from citewell.transfer.snapshot import Snapshot
+from citewell.transfer.turns import Turns
 
 Send = Callable[[bytes], Awaitable[object]]
 
@@ -38,6 +39,7 @@ class Exporter:
     def __init__(self, database: Database, files: FileStore) -> None:
         self._database = database
         self._files = files
+        self._turns = Turns("exports")
 
     async def id_of(self, name: str) -> UUID:
         async with self._database.session() as session:
@@ -52,6 +54,10 @@ class Exporter:
         raise missing_collection()
 
     async def export(self, collection_id: UUID, send: Send) -> Exported:
+        with self._turns.take():
+            return await self._export(collection_id, send)
+
+    async def _export(self, collection_id: UUID, send: Send) -> Exported:
         async with holding_files(self._database), self._database.session() as session:
             await session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
             snapshot = await Snapshot.take(session, collection_id)

@@ -20,6 +20,7 @@ from citewell.transfer.arrival import Arrival
 from citewell.transfer.layout import CollectionRecord
 from citewell.transfer.report import ImportReport
 from citewell.transfer.spaces import fitting_generations
+from citewell.transfer.turns import Turns
 from citewell.transfer.unpacking import Unpacked
 
 
@@ -37,6 +38,8 @@ class Importer:
         self._models = models
         self._documents = documents
         self._announce = announce
+        self.turns = Turns("imports")
+        """For a server, which takes one before it receives an archive."""
 
     async def take_in(self, file: IO[bytes], label: str, *, name: str | None, private: bool) -> ImportReport:
         """`private` leaves it to admins, whoever could read it before."""

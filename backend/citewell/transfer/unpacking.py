@@ -86,7 +86,6 @@ class Unpacked:
         self.passage_count = sum(document.passages for document in self.documents)
         self._dimensions = self.manifest.embedding.dimensions if self.manifest.embedding else 0
         self._check_members()
-        self.groups = self._groups()
 
     def batches(self, size: int) -> Generator[Batch]:
         """With search terms as this release makes them, so that those of no other are ever stored."""
@@ -170,8 +169,9 @@ class Unpacked:
         if self._size(name) > limit:
             raise TooLargeError(f"{self.archive.label} is refused: {name[:200]} is larger than {limit >> 20:,} MB.")
 
-    def _groups(self) -> list[str]:
-        audiences: list[Sequence[str]] = [self.manifest.collection.groups]
+    def groups(self, readers: Sequence[str]) -> list[str]:
+        """The collection's readers, and all that its documents name."""
+        audiences = [readers]
         for document in self.documents:
             audiences += [document.groups or (), document.data_source.groups if document.data_source else ()]
         names = list(islice(dict.fromkeys(name for groups in audiences for name in groups), MAX_GROUPS + 1))
