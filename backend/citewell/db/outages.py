@@ -19,6 +19,7 @@ _DATABASE_DOWN = (
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.InterfaceError,
+    asyncpg.InternalClientError,  # From a query that is sent just as the server says that it is going.
     sqlalchemy.exc.TimeoutError,
 )
 
