@@ -93,6 +93,6 @@ async def test_work_for_absent_workers_does_not_pile_up(config, urls, models):
         assert (first.status_code, second.status_code) == (httpx.codes.CREATED,) * 2
         assert "2 documents are waiting" in refusal(third)["detail"]
         await publish(admin, "leave", {"id": "ask", "ask": QUESTION})
-        await run_plan(admin, "leave", wait=False)
-        await eventually(lambda: not server.backend.intake.in_hand)
+        for _ in range(8):
+            await run_plan(admin, "leave", wait=False)
         assert refusal(await admin.post(RUNS, json={"toolName": "leave", "wait": False}))["detail"] == BUSY

@@ -16,6 +16,8 @@ from citewell.runs.callers import Caller
 from citewell.runs.waiting import ADVANCE_JOB, count_working_plans
 
 _RPC_INTERNAL_ERROR = -32603
+# A plan that no worker has begun is only a row, and people start them in batches.
+_QUEUED_PLANS_PER_PLACE = 8
 
 
 async def admit(backend: Backend, caller: Caller, *, searches: bool = True) -> None:
@@ -35,12 +37,12 @@ async def admit_plan(connection: Connection, _: BaseRouteHandler) -> None:
     backend: Backend = connection.app.state.backend
     most = backend.config.max_answers
     async with backend.database.session() as session:
-        # One that no worker has begun is a job.
-        is_full = await has_backlog(session, ADVANCE_JOB, most - await count_working_plans(session))
+        is_behind = await has_backlog(session, ADVANCE_JOB, most * _QUEUED_PLANS_PER_PLACE)
+        is_full = is_behind or await count_working_plans(session) >= most
     with speaking(connection.state.caller.language):
         backend.intake.check()
         if is_full:
-            raise backend.intake.refusal(f"{most:,} plans are unfinished (CITEWELL_MAX_ANSWERS)")
+            raise backend.intake.refusal("too many plans are unfinished (CITEWELL_MAX_ANSWERS)")
 
 
 async def admit_upload(connection: Connection, _: BaseRouteHandler) -> None:

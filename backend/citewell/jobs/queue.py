@@ -45,7 +45,7 @@ async def add_job_once(session: AsyncSession, kind: str, payload: dict[str, Any]
 async def has_backlog(session: AsyncSession, kind: str, jobs: int) -> bool:
     """Whether at least so many are unfinished."""
     lanes = [lane_name(kind, heavy=heavy) for heavy in (False, True)]
-    return jobs <= 0 or bool(await session.scalar(_NTH, {"lanes": lanes, "before": jobs - 1}))
+    return bool(await session.scalar(_NTH, {"lanes": lanes, "before": jobs - 1}))
 
 
 async def _queries(session: AsyncSession) -> Queries:
