@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.faults.checker import faults_of
-from tests.faults.site import PATIENCE
+from tests.faults.site import LEAVE, PATIENCE
 from tests.support.chat_server import Say, scripted_chat
 from tests.support.embeddings import embedding_service
 from tests.support.loopback import on_loopback
@@ -56,7 +56,7 @@ async def test_a_hanging_chat_model_holds_up_one_question_and_is_taken_back(site
         is_back.set()
 
     for final in (first, second):
-        assert "25 days" in final["answer"]
+        assert LEAVE in final["answer"].replace("**", "")
         assert "quoted from the documents" in final["notice"]
     assert "did not answer in time" in first["notice"]
     assert ("stopped responding" in second["notice"], model.asked()) == (True, waited_for)
