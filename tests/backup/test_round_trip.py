@@ -1,6 +1,9 @@
 """What goes into a backup, and what comes back."""
 
+import asyncio
+import os
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
@@ -20,6 +23,8 @@ from citewell.db.migrate import alembic_config
 from citewell.files.store import FileStore
 from tests.support.backups import contents, files_in, restore, save, sql
 from tests.support.chat_server import scripted_chat
+from tests.support.plans import give, publish, run_plan, settled
+from tests.support.processes import CITEWELL
 from tests.support.s3 import KEY, SECRET, running_s3
 from tests.support.server import DOCUMENTS, Client, body, running_server
 from tests.support.waiting import eventually
@@ -257,6 +262,46 @@ async def test_files_go_from_a_folder_to_a_bucket_and_back(config, urls, new_con
     await restore(new_config, empty, path)
 
     assert files_in(new_config.home / "files") == {stored["path"].removeprefix("kb/"): PARKING.encode()}
+
+
+@pytest.mark.slow
+async def test_a_run_that_waited_for_a_form_can_be_answered_after_the_restore(
+    config, urls, models, new_config, empty, path
+):
+    async with running_server(config, urls, models) as server, Client(server.url, server.admin_token) as admin:
+        await publish(admin, "order", {"form": "Which size?", "fields": [{"name": "size", "type": "text"}]})
+        run = await settled(admin, await run_plan(admin, "order"))
+        await save(config, urls, path, with_key=True)
+    told = await restore(new_config, empty, path)
+
+    assert (run["status"], "under way or waiting: 1" in told.notes[0]) == ("waiting", True)
+    async with running_server(new_config, empty, models) as new, Client(new.url, new.admin_token) as admin:
+        body(await give(admin, run, {"size": "large"}))
+
+        async def has_completed():
+            return (await settled(admin, run))["status"] == "completed"
+
+        await eventually(has_completed)
+
+
+@pytest.mark.slow
+async def test_a_backup_that_cannot_be_written_leaves_the_last_one(config, urls, path):
+    await restore(config, urls, FIRST_FORMAT)
+    path.write_bytes(b"The last backup")
+    (link := path.with_name("latest.zip")).symlink_to(path)
+
+    limited = await asyncio.to_thread(
+        subprocess.run,
+        ["prlimit", "--fsize=10000", CITEWELL, "backup", path, "--force", "--home", config.home],
+        env=os.environ | {"CITEWELL_DATABASE_URL": urls.database_url, "PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    with pytest.raises(ConflictError, match="Name a plain file"):
+        await save(config, urls, link, replace=True)
+
+    assert (limited.returncode, limited.stderr) == (1, f"Error: {path} cannot be written: File too large.\n")
+    assert (sorted(path.parent.iterdir()), path.read_bytes()) == ([path, link], b"The last backup")
 
 
 def test_a_home_without_an_installation_is_not_backed_up(tmp_path):

@@ -23,7 +23,8 @@ class _LeftOutError(Exception):
 
 def copy_databases(folder: Path, archive: ArchiveWriter, scratch: Path) -> tuple[dict[str, str], list[str]]:
     """The member for each path, and why any were left out."""
-    members, lacks = {}, []
+    members: dict[str, str] = {}
+    lacks = []
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
         if not path.is_file() or _is_side_file(path):

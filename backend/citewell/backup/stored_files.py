@@ -60,7 +60,7 @@ class FileCopies:
 
     async def _copy(self, version: tuple[str, datetime | None]) -> None:
         key, written_at = version
-        with SpooledTemporaryFile(_PIECE, dir=self._scratch) as copy:
+        with SpooledTemporaryFile(_PIECE, dir=str(self._scratch)) as copy:
             try:
                 async for piece in (await self._store.stream(key))[1]:
                     copy.write(piece)

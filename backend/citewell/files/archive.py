@@ -31,6 +31,8 @@ def whole_file(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
     """The path gets all that is written or nothing, and only its owner may read it."""
 
     def check_free() -> None:
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            raise ConflictError(f"{path} is a link, a pipe or a device, which this would replace. Name a plain file.")
         if not replace and os.path.lexists(path):
             raise ConflictError(f"{path} exists already. Choose another name, or add --force to replace it.")
 
