@@ -83,7 +83,7 @@ services:
     depends_on: [citewell]
     healthcheck:
       test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8080/api/health/live"]
-      start_period: 10m
+      start_period: 20m
       interval: 10s
 
   postgres:

@@ -32,7 +32,7 @@ USER 10001
 VOLUME ["/var/lib/citewell", "/var/cache/citewell"]
 EXPOSE 8000
 # A long migration, or the download of a chosen model, comes before the port opens.
-HEALTHCHECK --start-period=10m --interval=10s --timeout=10s \
+HEALTHCHECK --start-period=20m --interval=10s --timeout=10s \
     CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/api/health'); exit(c.getresponse().status != 200)"]
 ENTRYPOINT ["citewell"]
 CMD ["serve", "--host", "0.0.0.0", "--port", "8000"]

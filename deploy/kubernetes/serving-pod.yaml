@@ -32,7 +32,7 @@ spec:
             httpGet: {path: /api/health/live, port: http}
             periodSeconds: 2
             timeoutSeconds: 5
-            failureThreshold: 300
+            failureThreshold: 600
           # Liveness touches no service, so an outage of the database restarts nothing.
           livenessProbe:
             httpGet: {path: /api/health/live, port: http}
