@@ -50,7 +50,8 @@ async def test_every_changing_route_is_audited(admin, openapi):
 
     for action, method, path in sorted(changing, key=lambda each: each[0] == "signOut"):
         if action == "signOut":
-            assert {each["action"] for each in await entries(admin)} == {each[0] for each in changing} - {"signOut"}
+            audited = {each["action"] for each in await entries(admin, limit=1000)}
+            assert audited == {each[0] for each in changing} - {"signOut"}
         path = path.replace("{role}", "chat").replace("{number}", "1")
         await admin.request(method, re.sub(r"{\w+}", str(uuid4()), path))
 
