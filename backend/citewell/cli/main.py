@@ -107,7 +107,7 @@ def worker(config: Config, host: str, port: int | None) -> None:
 @_home_option
 @_log_format_option
 def migrate(config: Config) -> None:
-    """Bring the database up to this release. Every other command does so too."""
+    """Bring the database up to this release. Serving, working and asking do so too."""
 
     async def report(_: "Backend") -> None:
         click.echo("The database is up to date.")
