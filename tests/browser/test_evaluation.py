@@ -7,9 +7,10 @@ from playwright.async_api import expect
 
 from tests.browser.actions import LEAVE, LEAVE_QUESTION, ask, button, forgive, open_admin
 from tests.browser.test_accessibility import violations
-from tests.support.chat_server import scripted_chat
+from tests.support.chat_server import Say, scripted_chat
 from tests.support.embeddings import embedding_service
 from tests.support.server import body
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -102,6 +103,43 @@ async def test_admin_fills_a_set_runs_it_and_applies_a_stricter_gate(page, admin
     await expect(figure(strictness, "Right answers").locator("dd")).to_have_text(["1"])
     await missed.get_by_role("link", name="See why").click()
     await expect(page.get_by_role("region", name="The gate's decision")).to_contain_text("below the answer threshold")
+
+
+async def test_admin_stops_a_run_and_deletes_one_that_is_under_way(page, admin, chat_server, faults):
+    path = await leave_set(admin)
+    body(await admin.post(f"{path}/questions", json={"question": "Where is leave booked?", "answers": ["portal"]}))
+
+    def reply(request):
+        is_first = LEAVE_QUESTION in request.text
+        return "Every employee gets 27 days of annual leave a year [1]." if is_first else Say(hang=True)
+
+    async def run_until_the_model_hangs():
+        asked = len(chat_server.asked())
+        await button(page, "Run the set").click()
+        await button(dialog, "Run").click()
+        await eventually(lambda: len(chat_server.asked()) == asked + 2)
+        return chat_server.asked()[-1]
+
+    chat_server.replies["answer"] = reply
+    await open_admin(page, "/admin/evaluation")
+    dialog, main = page.get_by_role("dialog"), page.get_by_role("main")
+    await main.get_by_role("link", name="Leave").click()
+
+    hanging = await run_until_the_model_hangs()
+    await button(page, "Stop").click()
+    await expect(main).to_contain_text("Cancelled")
+    await expect(button(page, "Stop")).to_have_count(0)
+    await expect(figure(main, "As expected")).to_contain_text("1 of 1")
+    await eventually(hanging.closed.is_set)
+
+    await main.get_by_role("link", name="Leave").click()
+    hanging = await run_until_the_model_hangs()
+    await button(page, "Delete the run").click()
+    await button(dialog, "Delete").click()
+    await expect(page.get_by_role("list", name="Runs").get_by_role("listitem")).to_have_text([re.compile("Cancelled")])
+    await eventually(hanging.closed.is_set)
+    # The page may ask after the run once more as it goes.
+    forgive(faults, "status of 404")
 
 
 async def test_admin_adds_chat_turns_to_sets(page, admin):
