@@ -126,11 +126,15 @@ class Records:
 
     async def save_grounds(self, runs: Collection[LiveRun]) -> None:
         """While they go on, since their events can be replayed before they end, or if they never do."""
-        for run in runs:
-            if (run.documents or run.data.touched) and (grounds := grounds_of_live(run)) != run.saved_grounds:
-                async with self._database.begin() as session:
-                    await session.execute(update(Run).where(Run.id == run.id, Run.status == "running").values(grounds))
-                run.saved_grounds = grounds
+        current = {run: grounds_of_live(run) for run in runs if run.documents or run.data.touched}
+        if not (changed := {run: grounds for run, grounds in current.items() if grounds != run.saved_grounds}):
+            return
+        # All in one round trip, because the next heartbeat waits for this.
+        saving = update(Run).where(Run.status == "running").execution_options(synchronize_session=None)
+        async with self._database.begin() as session:
+            await session.execute(saving, [{"id": run.id, **grounds} for run, grounds in changed.items()])
+        for run, grounds in changed.items():
+            run.saved_grounds = grounds
 
     async def beat(self, run_ids: Collection[UUID]) -> set[UUID]:
         """Show that these runs are being worked on, and learn which of them are still wanted."""
