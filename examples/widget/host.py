@@ -37,4 +37,4 @@ def create_shop(citewell_url: str, widget_id: str, secret: str) -> Litestar:
 
 if __name__ == "__main__":
     settings = os.environ["CITEWELL_URL"].rstrip("/"), os.environ["WIDGET_ID"], os.environ["WIDGET_SECRET"]
-    uvicorn.run(create_shop(*settings), port=8100)
+    uvicorn.run(create_shop(*settings), port=8200)

@@ -48,7 +48,7 @@ async def test_a_draft_says_that_it_needs_a_chat_model(admin):
     refused = await draft(admin)
 
     assert refused.status_code == 409
-    assert "needs a chat model" in refused.json()["detail"]
+    assert "needs a chat model. Choose one on the Models page" in refused.json()["detail"]
 
 
 async def test_personal_data_in_the_sentence_is_masked_like_a_questions(admin, chat_server):

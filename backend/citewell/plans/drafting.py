@@ -48,7 +48,7 @@ async def draft(model: ChatModel | None, sentence: str, around: Surroundings) ->
     """A draft that the model could not repair comes back with its problems, for the admin to finish."""
     sentence = typed(sentence, what="sentence", max_length=MAX_SENTENCE)
     if model is None:
-        raise ConflictError("A draft needs a chat model. Choose one in the AI settings, or add the steps yourself.")
+        raise ConflictError("A draft needs a chat model. Choose one on the Models page, or add the steps yourself.")
     drafts: list[PlanCheck] = []
 
     def checked(written: dict[str, Any]) -> PlanCheck:
