@@ -1,6 +1,7 @@
 """Programs from conda-forge, installed once into the cache."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -44,8 +45,9 @@ def _prefix(name: str, packages: Sequence[str], cache: Path) -> Path:
 
 
 def _is_complete(marker: Path) -> bool:
-    """False also for a cache that has been moved, whose programs would look for their files in the old place."""
-    return marker.exists() and marker.read_bytes() == bytes(marker.parent)
+    """Programs look for their files where they were installed, so that path must still lead here, if only by a link."""
+    installed_at = marker.read_bytes() if marker.exists() else b""
+    return os.path.exists(installed_at) and os.path.samefile(installed_at, marker.parent)  # noqa: PTH110, PTH121
 
 
 def _make_readable_folder(folder: Path) -> None:
