@@ -98,7 +98,7 @@ def install_cpu_torch() -> None:
     """On Linux, PyPI's torch brings gigabytes of CUDA libraries, and Citewell uses torch only to convert models."""
     pin = next(line for line in CONSTRAINTS.read_text().splitlines() if line.startswith("torch=="))
     quickly = ("--no-deps", "--no-compile", "--retries", "1", "--timeout", "15", f"{pin}+cpu")
-    say("Looking for the CPU build of PyTorch")
+    say("Installing the CPU build of PyTorch")
     # What is installed, and pip's own sources, come first: behind a mirror, PyTorch's index may be out of reach.
     with suppress(subprocess.CalledProcessError):
         return pip_install(*quickly, silent=True)
