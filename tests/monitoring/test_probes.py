@@ -22,6 +22,7 @@ async def test_without_its_services_a_process_is_alive_and_not_ready(
     ):
         assert (await client.get("/api/health")).status_code == 503
         assert (await client.get("/api/health/live")).json() == {"status": "ok"}
+        assert [(await client.head(path)).status_code for path in ("/api/health", "/api/health/live")] == [503, 200]
         assert (await scrape(client))("service_up") == 0
 
 

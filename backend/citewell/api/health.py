@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from litestar import get
+from litestar import get, head
 from sqlalchemy import select
 
 from citewell.api.access import OPEN
@@ -34,6 +34,20 @@ async def health(backend: TheBackend) -> Health:
 async def liveness() -> Health:
     """200 for as long as the process responds. It asks no service, since a restart would mend none."""
     return Health("ok")
+
+
+# Uptime monitors often ask with HEAD.
+@head("/health", opt=OPEN, include_in_schema=False)
+async def _health_status(backend: TheBackend) -> None:
+    await check_health(backend)
+
+
+@head("/health/live", opt=OPEN, include_in_schema=False)
+async def _liveness_status() -> None:
+    pass
+
+
+PROBES = health, liveness, _health_status, _liveness_status
 
 
 async def check_health(backend: Backend) -> Health:

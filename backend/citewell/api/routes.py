@@ -15,7 +15,7 @@ from citewell.api.dependencies import dependencies
 from citewell.api.documents import DocumentController
 from citewell.api.feedback import GapController, RatingController, WrittenAnswerController, rate_answer
 from citewell.api.groups import GroupController
-from citewell.api.health import health, liveness
+from citewell.api.health import PROBES
 from citewell.api.inputs import InputsController
 from citewell.api.keys import KeyController
 from citewell.api.logo import LogoController
@@ -42,8 +42,7 @@ def api_router() -> Router:
     return Router(
         "/api",
         route_handlers=[
-            health,
-            liveness,
+            *PROBES,
             portal,
             AuthController,
             SignOnController,
