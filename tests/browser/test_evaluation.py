@@ -130,6 +130,7 @@ async def test_admin_stops_a_run_and_deletes_one_that_is_under_way(page, admin, 
     await expect(main).to_contain_text("Cancelled")
     await expect(button(page, "Stop")).to_have_count(0)
     await expect(figure(main, "As expected")).to_contain_text("1 of 1")
+    await expect(main.get_by_role("region", name="Answers")).to_contain_text("None so far")
     await eventually(hanging.closed.is_set)
 
     await main.get_by_role("link", name="Leave").click()

@@ -10,7 +10,6 @@ import PagedList from '@/design/PagedList.vue'
 
 import GradedAnswer from './GradedAnswer.vue'
 import QuestionText from './QuestionText.vue'
-import { isOpen } from './sets'
 import type { QuestionForm, SetRun } from './shapes'
 
 const { run } = defineProps<{ run: SetRun }>()
@@ -30,7 +29,8 @@ const listing = useListing(
   [only],
 )
 watch(() => run.done, listing.reload)
-const noneText = computed(() => t(`evaluation.results.none.${isOpen(run) ? 'yet' : only.value}`))
+// A run that was stopped cannot speak for the questions that it never asked.
+const noneText = computed(() => t(`evaluation.results.none.${run.status === 'completed' ? only.value : 'yet'}`))
 
 const inPlayground = ({ question, previous }: QuestionForm) => ({
   name: 'playground',
