@@ -53,19 +53,8 @@ class Server:
 
     def start(self, *flags: str) -> float:
         """Seconds until it can answer questions."""
-        # Only the cache is shared with a real installation: its database and files must stay out of reach.
-        environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("CITEWELL_") or name == "CITEWELL_CACHE"
-        }
-        command = Path(sys.executable).with_name("citewell")
         began = time.perf_counter()
-        self._process = subprocess.Popen(
-            [command, "serve", "--home", self.home, "--port", str(self._port), *flags],
-            env=environment | self._variables | {"CITEWELL_ADMIN_PASSWORD": self._password},
-            stdout=sys.stderr,
-        )
+        self._process = self._spawn("serve", "--port", str(self._port), *flags)
         while not self._is_healthy():
             if self._process.poll() is not None or time.perf_counter() - began > _START_SECONDS:
                 raise SystemExit("The server did not start. Its messages are above.")
@@ -74,6 +63,15 @@ class Server:
         session = self.post("/api/auth/login", {"username": "admin", "password": self._password})
         self.client.headers["Authorization"] = f"Bearer {session['token']}"
         return seconds
+
+    @contextmanager
+    def worker(self) -> Iterator[psutil.Process]:
+        """`citewell worker` beside the server."""
+        with self._spawn("worker", cwd=self.home) as process:
+            try:
+                yield psutil.Process(process.pid)
+            finally:
+                process.terminate()
 
     def stop(self) -> None:
         if self._process:
@@ -164,6 +162,20 @@ class Server:
             with suppress(psutil.NoSuchProcess):
                 sizes.append(process.memory_full_info())
         return Memory(sum(size.pss for size in sizes), sum(size.rss for size in sizes))
+
+    def _spawn(self, *arguments: str, cwd: Path | None = None) -> subprocess.Popen[bytes]:
+        # Only the cache is shared with a real installation: its database and files must stay out of reach.
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("CITEWELL_") or name == "CITEWELL_CACHE"
+        }
+        return subprocess.Popen(
+            [Path(sys.executable).with_name("citewell"), *arguments, "--home", self.home],
+            env=environment | self._variables | {"CITEWELL_ADMIN_PASSWORD": self._password},
+            stdout=sys.stderr,
+            cwd=cwd,
+        )
 
     def _processes(self) -> set[psutil.Process]:
         # The embedded servers may have left the process tree, but they work in the home folder.
