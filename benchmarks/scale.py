@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+import tracemalloc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from citewell.core.secrets import SecretBox
 from citewell.core.settings import Settings
 from citewell.db.connection import Database
 from citewell.db.index_tables import ALL_CHUNKS
-from citewell.db.knowledge_tables import Collection
+from citewell.db.knowledge_tables import Collection, Document
 from citewell.knowledge import index
 from citewell.knowledge.access import EVERYTHING, AccessScope
 from citewell.models.choices import ModelChoices
@@ -35,7 +36,7 @@ from citewell.retrieval.keywords import K1, B, query_terms, search_keywords
 from citewell.retrieval.retriever import CHANNEL_DEPTH
 from citewell.retrieval.vectors import search_vectors
 
-CHUNKS_EACH, TOP, WARM_UP = 20, 10, 15
+CHUNKS_EACH, TOP, WARM_UP, ADDED = 20, 10, 15, 500
 MIN_OVERLAP = 0.95
 STAFF, TEAM, CLOSED, MEMBERS = (UUID(int=number) for number in range(1, 5))
 PLACES = [TEAM] + [STAFF] * 49 + [CLOSED] * 50
@@ -183,8 +184,36 @@ async def measure(
             times = f"{spread([each.seconds for each in searches])} | {cpu * 1000:.0f} ms"
             overlaps += exact.overlaps(searches, collections)
             print(f"| {size:,} | {reader} | {times} | {overlaps[-2]:.3f} | {overlaps[-1]:.3f} |", flush=True)
-        room = await room_taken(database, home)
+        room = await room_taken(database, home) | await keyword_memory(database, questions[WARM_UP:])
     return overlaps, room
+
+
+async def keyword_memory(database: Database, questions: Sequence[str]) -> Figures:
+    tracemalloc.start()
+    for question in questions:
+        await search_keywords(database, Query(question, question), EVERYTHING, limit=CHANNEL_DEPTH)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return {"Citewell's memory for one keyword search, at most": megabytes(peak)}
+
+
+async def adding(home: Path, corpus: Recombined, size: int) -> Figures:
+    """What PostgreSQL does for one more passage, as an upload writes it. Rolled back, so the corpus stays as it is."""
+    chunks, vectors = corpus.chunks(size // BATCH), corpus.vectors(size // BATCH)
+    async with database_in(home) as database, database.session() as session:
+        generation = await index.active_generation(session)
+        assert generation
+        await session.execute(text("SELECT setval(pg_get_serial_sequence('chunks', 'id'), :size)"), {"size": size})
+        before = database_cpu_seconds(home)
+        for first in range(0, ADDED, CHUNKS_EACH):
+            share = slice(first, first + CHUNKS_EACH)
+            session.add(
+                document := Document(name=f"added {first}", collection_id=STAFF, file_key="", sha256="", size=0)
+            )
+            await session.flush()
+            await index.replace_chunks(session, document.id, generation.id, chunks[share], vectors[share])
+        cpu = database_cpu_seconds(home) - before
+    return {"Writing one more passage, CPU time": f"{cpu * 1000 / ADDED:.1f} ms"}
 
 
 async def room_taken(database: Database, home: Path) -> Figures:
@@ -210,7 +239,7 @@ async def run(data: Path, folder: Path, sizes: Sequence[int], questions: Sequenc
         exact = Exact(corpus, size, questions, probes)
         overlaps, room = await measure(folder / str(size), local, exact, questions, size)
         lowest = min(lowest, *overlaps)
-        rooms.append(room)
+        rooms.append(room | await adding(folder / str(size), corpus, size))
     print("\n| Passages |", " | ".join(f"{size:,}" for size in sizes), "|\n|---|" + "---|" * len(sizes))
     for name in dict.fromkeys(name for room in reversed(rooms) for name in room):
         print(f"| {name} |", " | ".join(room.get(name, "") for room in rooms), "|")
