@@ -40,7 +40,7 @@ async def test_every_save_is_a_version_that_can_be_restored(admin):
     history = body(await admin.get(f"{path}/versions"))["items"]
     assert [(each["version"], each["restoredFrom"]) for each in history] == [(3, 1), (2, None), (1, None)]
     assert body(await admin.get(f"{path}/versions/2"))["definition"]["name"] == "Renamed"
-    assert (await admin.get(f"{path}/versions/{10**12}")).status_code == 404
+    assert [(await admin.get(f"{path}/versions/{number}")).status_code for number in (0, 10**12)] == [404, 404]
 
 
 async def test_a_plan_is_listed_for_its_audience_alone_and_without_its_steps(server, admin, guest):

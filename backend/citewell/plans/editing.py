@@ -122,7 +122,8 @@ class PlanEditing:
 
     async def version(self, plan_id: UUID, number: int) -> PlanVersionInfo:
         async with self._database.session() as session:
-            if not 1 <= number <= (newest := (await _plan(session, plan_id)).version):
+            newest = (await _plan(session, plan_id)).version
+            if not 1 <= number <= newest:
                 raise NotFoundError(f"The plan has no such version. Its latest is {newest}.")
             return _version(await session.get_one(PlanVersion, (plan_id, number)))
 
