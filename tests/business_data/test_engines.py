@@ -4,6 +4,7 @@ import asyncio
 import json
 import threading
 
+import asyncpg
 import msgspec
 import pytest
 from sqlalchemy import text
@@ -215,3 +216,20 @@ async def test_slow_query_is_stopped_by_the_timeout_or_by_cancelling(business, d
     await source.engine.close()
     await until_running(0)
     assert (await source.run("SELECT COUNT(*) FROM digits")).rows == [[10]]
+
+
+@pytest.mark.slow
+async def test_postgres_ends_a_query_whose_cancellation_it_missed(business, monkeypatch):
+    source = await business.open("postgres", *DIGITS)
+    monkeypatch.setattr(asyncpg.Connection, "_cancel_current_command", lambda *_: None)
+    query = asyncio.create_task(source.run(ENDLESS, seconds=600))
+    await eventually(lambda: business.execute(source.url, f"{RUNNING['postgres']} AND query LIKE 'SELECT left(%'"))
+    await asyncio.sleep(0.5)
+
+    query.cancel()
+    await source.engine.close()
+
+    async def has_ended():
+        return not await business.execute(source.url, RUNNING["postgres"])
+
+    assert await eventually(has_ended, timeout=10)

@@ -31,13 +31,16 @@ _TYPES: dict[str, tuple[CellKind, Callable[[str], object]]] = {
     "bool": ("boolean", lambda text: text == "true"),
 }
 # Only for the transaction, since a pooler may hand the connection on. The guard's quoting relies on the first.
+# A server ignores a cancellation that comes between two messages. With the last, it sees the connection close instead.
 _SETTINGS = """
     SET LOCAL standard_conforming_strings = on;
     SET LOCAL statement_timeout = {milliseconds};
     SET LOCAL DateStyle = ISO;
     SET LOCAL IntervalStyle = postgres;
     SET LOCAL extra_float_digits = 1;
-    SET LOCAL bytea_output = hex
+    SET LOCAL bytea_output = hex;
+    SELECT set_config('client_connection_check_interval', '1s', true)
+    WHERE current_setting('server_version_num')::int >= 140000 AND version() LIKE '%-linux-%'
 """
 _RELATIONS = """
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
